@@ -1,0 +1,147 @@
+/// Rendering a scene and tracing the caller's own rays through it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "raylane/diagnostic.hpp"
+#include "raylane/scene.hpp"
+
+namespace raylane {
+
+std::string_view version();
+
+struct Backend {
+  std::string_view name;  ///< reference, scalar, sse4.2, avx2, avx512 or neon.
+  int lanes = 1;
+  bool available = false;  ///< Whether this build has it and this processor runs it.
+};
+
+/// Every back end, slowest first. "auto" stands for the last one that is available.
+std::vector<Backend> backends();
+
+/// How rays find their primitives. All give the same picture, to within rounding.
+enum class Traversal {
+  automatic,
+  tiles,  ///< For rays that share an origin; others go as packets.
+  packets,
+  streams,
+  single,
+  brute,  ///< Every ray against every primitive.
+};
+
+/// What a pixel shows.
+enum class Aov { colour, depth, normal, object };
+
+struct Pixel {
+  std::uint8_t r = 0, g = 0, b = 0, a = 0;
+  bool operator==(const Pixel&) const = default;
+};
+
+/// Pixels counted from the image's top left.
+struct Region {
+  int x = 0, y = 0, width = 0, height = 0;
+};
+
+struct RenderOptions {
+  Size size{1440, 900};
+  std::optional<Region> region{};  ///< A region's pixels are those of the whole image, exactly.
+  std::optional<Camera> camera{};  ///< In place of the scene's.
+  std::string backend = "auto";
+  Traversal traversal = Traversal::automatic;
+  int threads = 0;  ///< 0: all.
+  int samples = 16;
+  std::optional<double> light_radius{};  ///< Empty: from the scene's scale.
+  int ao_rays = 0;                       ///< Ambient-occlusion rays a hit.
+  int mirror_depth = 4;
+  bool mirror = false;  ///< Flips the picture left to right.
+  Aov aov = Aov::colour;
+  /// Gets the share that is done, up to 1. Called from any thread, but from one at a time.
+  std::function<void(double)> progress{};
+  std::stop_token stop{};
+};
+
+/// Rays really traced: idle lanes do not count.
+struct RayCounts {
+  std::uint64_t primary = 0, shadow = 0, secondary = 0;
+  [[nodiscard]] std::uint64_t total() const { return primary + shadow + secondary; }
+};
+
+struct RenderResult {
+  std::string error;  ///< Why nothing was rendered; empty otherwise.
+  bool cancelled = false;
+  Backend backend;
+  int threads = 0;
+  RayCounts rays;
+  double seconds = 0;
+  explicit operator bool() const { return error.empty() && !cancelled; }
+};
+
+/// Rays as a structure of arrays: x, y and z each have a span. Rays are fastest when neighbours
+/// in the spans are neighbours in space.
+struct Rays {
+  /// A value for each ray, or a single one that all share, which is much faster.
+  std::array<std::span<const float>, 3> origin{};
+  /// Of any length. A ray whose direction is zero or not finite hits nothing.
+  std::array<std::span<const float>, 3> direction{};
+  /// How far each ray goes, in the scene's units. Empty: for ever.
+  std::span<const float> reach{};
+};
+
+inline constexpr std::int32_t no_hit = -1;
+
+struct Hits {
+  std::span<float> distance{};  ///< In the scene's units; infinity for a miss.
+  /// `no_hit`, or a number that counts the objects in order, with one for each face of a mesh.
+  std::span<std::int32_t> primitive{};
+};
+
+struct TraceOptions {
+  std::string backend = "auto";
+  Traversal traversal = Traversal::automatic;
+};
+
+/// A scene made ready to trace. It never changes, so any number of threads may use it at once,
+/// and copies are cheap.
+class Renderer {
+ public:
+  /// Builds on `threads` threads; 0 is all. Precision is best near the scene's camera.
+  explicit Renderer(Scene scene, int threads = 0);
+
+  [[nodiscard]] const Scene& scene() const;
+
+  /// What was left out because it is invalid, or may be drawn wrong in float32.
+  [[nodiscard]] const std::vector<Diagnostic>& warnings() const;
+
+  /// Fills `pixels` with the image or its region, row by row from the top. Rows lie `stride`
+  /// pixels apart; 0 is the width of what is rendered.
+  [[nodiscard]] RenderResult render(const RenderOptions& options, std::span<Pixel> pixels,
+                                    std::size_t stride = 0) const;
+
+  /// Finds each ray's nearest hit, on the calling thread. Returns the fault, if there is one.
+  [[nodiscard]] std::optional<std::string> intersect(const Rays& rays, const Hits& hits,
+                                                     const TraceOptions& options = {}) const;
+
+  /// Sets `blocked` to 1 for each ray that hits anything and to 0 for the rest.
+  [[nodiscard]] std::optional<std::string> occluded(const Rays& rays,
+                                                    std::span<std::uint8_t> blocked,
+                                                    const TraceOptions& options = {}) const;
+
+  /// The index in `scene().objects` of the object that a primitive belongs to.
+  [[nodiscard]] std::optional<std::size_t> object_of(std::int32_t primitive) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace raylane

@@ -1,0 +1,128 @@
+/// A scene as plain values: what a `.rt` file says, in float64 and in the file's order.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace raylane {
+
+template <class T>
+struct Vector3 {
+  T x, y, z;
+  bool operator==(const Vector3&) const = default;
+};
+using Vec3 = Vector3<double>;
+
+struct Colour {
+  std::uint8_t r = 255, g = 255, b = 255;
+  bool operator==(const Colour&) const = default;
+};
+
+struct Sphere {
+  Vec3 centre{};
+  double diameter = 1;
+};
+
+struct Plane {
+  Vec3 point{};
+  Vec3 normal{0, 1, 0};
+};
+
+/// Closed by two flat caps; `centre` is at mid-height.
+struct Cylinder {
+  Vec3 centre{};
+  Vec3 axis{0, 1, 0};
+  double diameter = 1;
+  double height = 1;
+};
+
+/// Closed by a flat base of the given diameter; `axis` points from mid-height to the apex.
+struct Cone {
+  Vec3 centre{};
+  Vec3 axis{0, 1, 0};
+  double diameter = 1;
+  double height = 1;
+};
+
+struct Triangle {
+  Vec3 a{}, b{}, c{};
+};
+
+struct MeshData {
+  std::string path;  ///< As written in the scene file.
+  std::vector<Vec3> vertices;
+  /// Empty, or one for each vertex. A face is shaded flat if one of its normals is zero.
+  std::vector<Vec3> normals;
+  std::vector<std::array<std::uint32_t, 3>> faces;  ///< Indices into `vertices`.
+};
+
+/// Shared triangles, scaled and then moved.
+struct Mesh {
+  std::shared_ptr<const MeshData> data;
+  Vec3 position{};
+  double scale = 1;
+};
+
+/// Later versions may append shapes: give a visitor a generic case.
+using Shape = std::variant<Sphere, Mesh, Plane, Cylinder, Cone, Triangle>;
+
+struct HeightMap {
+  std::string path;  ///< As written in the scene file.
+  int width = 0, height = 0;
+  std::vector<std::uint8_t> luminance;  ///< Row by row, from the top.
+};
+
+struct Material {
+  Colour colour{};
+  std::optional<Colour> checker{};  ///< The second colour.
+  std::shared_ptr<const HeightMap> bump{};
+  double reflect = 0;  ///< Mirror share, 0 to 1.
+};
+
+struct Object {
+  Shape shape{};
+  Material material{};
+  int line = 0;  ///< In the scene file, from 1; 0 for what was built in code.
+};
+
+struct Ambient {
+  double ratio = 0;
+  Colour colour{};
+  int line = 0;
+};
+
+struct Camera {
+  Vec3 position{};
+  Vec3 direction{0, 0, 1};
+  double fov = 70;  ///< Horizontal, in degrees.
+  int line = 0;
+};
+
+struct Light {
+  Vec3 position{};
+  double brightness = 1;
+  Colour colour{};
+  int line = 0;
+};
+
+struct Size {
+  int width = 0, height = 0;
+  bool operator==(const Size&) const = default;
+};
+
+inline constexpr int MAX_LIGHTS = 256;
+
+struct Scene {
+  Ambient ambient{};
+  Camera camera{};
+  std::vector<Light> lights{};
+  std::vector<Object> objects{};     ///< Where surfaces coincide, the earlier object is seen.
+  std::optional<Size> resolution{};  ///< The `R` line.
+};
+
+}  // namespace raylane

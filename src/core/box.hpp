@@ -1,0 +1,33 @@
+/// An axis-aligned box in float64.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/vec.hpp"
+
+namespace raylane {
+
+/// Starts empty.
+struct Box {
+  static constexpr double far = std::numeric_limits<double>::infinity();
+  Vec3 low{far, far, far};
+  Vec3 high{-far, -far, -far};
+
+  static Box around(const Vec3& centre, const Vec3& half) { return {centre - half, centre + half}; }
+
+  [[nodiscard]] bool empty() const { return !(low.x <= high.x); }
+  [[nodiscard]] Vec3 centre() const { return (low + high) * 0.5; }
+  [[nodiscard]] Vec3 diagonal() const { return high - low; }
+
+  Box& grow(const Box& other) {
+    low = {std::min(low.x, other.low.x), std::min(low.y, other.low.y),
+           std::min(low.z, other.low.z)};
+    high = {std::max(high.x, other.high.x), std::max(high.y, other.high.y),
+            std::max(high.z, other.high.z)};
+    return *this;
+  }
+  Box& grow(const Vec3& point) { return grow(Box{point, point}); }
+};
+
+}  // namespace raylane

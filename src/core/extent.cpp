@@ -1,0 +1,54 @@
+#include "core/extent.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/shapes.hpp"
+
+namespace raylane {
+namespace {
+
+/// The value below which `share` of the items' measures lie.
+template <class Measure>
+double quantile(const std::vector<Box>& boxes, double share, Measure measure) {
+  std::vector<double> values(boxes.size());
+  std::ranges::transform(boxes, values.begin(), measure);
+  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * double(values.size() - 1));
+  std::ranges::nth_element(values, at);
+  return *at;
+}
+
+}  // namespace
+
+Extent extent_of(const Scene& scene) {
+  std::vector<Box> boxes;
+  boxes.reserve(scene.objects.size());
+  double to_planes = 0;
+  for (const Object& object : scene.objects) {
+    const Box box = bounds(object.shape);
+    if (box.empty()) {
+      to_planes = std::max(to_planes, distance(object.shape, scene.camera.position));
+    } else if (std::isfinite(length(box.diagonal())) && is_finite(box.centre())) {
+      boxes.push_back(box);
+    }
+  }
+
+  Extent extent{scene.camera.position, to_planes};
+  if (!boxes.empty()) {
+    const auto width = [](const Box& box) { return length(box.diagonal()); };
+    const double usual = quantile(boxes, 0.5, width);
+    std::erase_if(boxes, [&](const Box& box) { return usual > 0 && width(box) > 200 * usual; });
+    const auto middle = [&](int axis) {
+      const auto along = [&](const Box& box) { return component(box.centre(), axis); };
+      return quantile(boxes, 0.5, along);
+    };
+    extent.centre = {middle(0), middle(1), middle(2)};
+    extent.radius = quantile(boxes, 0.9, [&](const Box& box) {
+      return length(box.centre() - extent.centre) + width(box) / 2;
+    });
+  }
+  if (!std::isnormal(extent.radius)) extent.radius = 1;
+  return extent;
+}
+
+}  // namespace raylane

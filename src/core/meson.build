@@ -1,0 +1,2 @@
+core_lib = static_library('core', 'distance.cpp', 'extent.cpp', include_directories: includes)
+core = declare_dependency(link_with: core_lib, include_directories: includes)

@@ -1,0 +1,10 @@
+# One static library for each stage, each with a dependency object named after its folder.
+subdir('core')
+subdir('io')
+subdir('flat')
+subdir('kernel')
+subdir('reference')
+subdir('render')
+subdir('raster')
+subdir('study')
+subdir('app')

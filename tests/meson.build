@@ -1,0 +1,28 @@
+catch2 = dependency(
+  'Catch2',
+  method: 'cmake',
+  modules: ['Catch2::Catch2WithMain'],
+  include_type: 'system',
+  required: get_option('tests'),
+)
+if not catch2.found()
+  subdir_done()
+endif
+
+testing = declare_dependency(
+  dependencies: catch2,
+  include_directories: include_directories('.'),
+  compile_args: '-DRAYLANE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+)
+# Catch2's macros take far longer to optimise than to run.
+test_options = ['optimization=0']
+
+subdir('io')
+subdir('tracer')
+subdir('raster')
+subdir('viewer')
+subdir('cli')
+subdir('study')
+subdir('bench')
+subdir('library')
+subdir('mpi')
