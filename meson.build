@@ -8,6 +8,8 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+# The stages are position-independent, for the shared library. That must not cost them inlining.
+add_project_arguments(cpp.get_supported_arguments('-fno-semantic-interposition'), language: 'cpp')
 includes = include_directories('include', 'src')
 
 fmt = dependency('fmt', include_type: 'system')
