@@ -28,6 +28,12 @@ struct Diagnostic {
   int line = 0;           ///< From 1; 0 if it is about the whole scene.
   std::string element{};  ///< Such as "sp"; may be empty.
   std::string message{};  ///< Such as "Value out of range".
+  std::string detail{};   ///< What was expected, or what was done instead; may be empty.
+  std::string hint{};     ///< What to try; may be empty.
+  /// The line as the file has it; may be empty. Like the other strings, it may hold any bytes.
+  std::string source{};
+  int column = 0;  ///< The first byte of `source` that is at fault, from 1; 0 for none.
+  int length = 0;  ///< How many bytes are at fault.
 };
 
 }  // namespace raylane

@@ -14,4 +14,12 @@ inline constexpr int ao_rays = 4'096;
 inline constexpr int mirror_depth = 64;
 inline constexpr int threads = 1'024;
 
+inline constexpr int line_length = 4'096;  ///< In characters, without the line ending.
+inline constexpr std::int64_t scene_bytes = std::int64_t{1} << 30;
+inline constexpr std::int64_t texture_bytes = std::int64_t{512} << 20;
+inline constexpr std::int64_t texture_pixels = std::int64_t{16'384} * 8'192;
+inline constexpr std::int64_t texture_colours = std::int64_t{1} << 20;
+inline constexpr std::int64_t mesh_bytes = std::int64_t{1} << 30;
+inline constexpr std::int64_t mesh_items = 10'000'000;  ///< Each of: triangles, vertices, normals.
+
 }  // namespace raylane::limits
