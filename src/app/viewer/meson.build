@@ -1,0 +1,1 @@
+viewer = dependency('', required: false)
