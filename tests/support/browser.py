@@ -1,0 +1,123 @@
+"""Opens a page in headless Chromium, through its DevTools pipe and the standard library alone.
+
+As a program, it checks a page and photographs it: browser.py PAGE.html OUT.png [WIDTH [HEIGHT]]
+"""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+
+# For each canvas: the pixels of its plot area that are coloured, which axes and grids are not, and
+# the rows of the table behind it.
+CHARTS = """[...document.querySelectorAll('canvas')].map(canvas => {
+  const {left, top, width, height} = Chart.getChart(canvas).chartArea;
+  const rgba = canvas.getContext('2d').getImageData(left, top, width, height).data;
+  let coloured = 0;
+  for (let i = 0; i < rgba.length; i += 4) {
+    const rgb = rgba.subarray(i, i + 3);
+    coloured += rgba[i + 3] > 200 && Math.max(...rgb) - Math.min(...rgb) > 60;
+  }
+  return {coloured, rows: canvas.parentNode.nextSibling.querySelectorAll('tr').length};
+})"""
+
+
+class Page:
+    """A loaded page, for use in a `with` statement."""
+
+    def __init__(self, file, width=1320, height=900):
+        self._url, self._size = Path(file).resolve().as_uri(), (width, height)
+        self._events, self._unread, self._calls, self._session = [], b"", 0, {}
+
+    def __enter__(self):
+        self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+                 "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                 "--hide-scrollbars", "--remote-debugging-pipe",
+                 f"--user-data-dir={self._profile.name}"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")  # Chromium does not start as root without it.
+        # Chromium reads commands from descriptor 3 and answers on 4.
+        self._process = subprocess.Popen(
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", CHROMIUM, *flags],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        target = self._call("Target.createTarget", url="about:blank")
+        self._session = self._call("Target.attachToTarget", flatten=True, **target)
+        for domain in ["Page", "Runtime", "Log", "Network"]:
+            self._call(f"{domain}.enable")
+        self._call("Emulation.setDeviceMetricsOverride", width=self._size[0], height=self._size[1],
+                   deviceScaleFactor=1, mobile=False)
+        self._events.clear()
+        self._call("Page.navigate", url=self._url)
+        while not self._seen("Page.loadEventFired"):
+            self._events.append(self._receive())
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        return self
+
+    def __exit__(self, *_):
+        self._process.communicate()  # Closing the pipe ends Chromium.
+        self._profile.cleanup()
+
+    def evaluate(self, script):
+        """The value of a JavaScript expression."""
+        reply = self._call("Runtime.evaluate", expression=script, returnByValue=True,
+                           awaitPromise=True)
+        if "exceptionDetails" in reply:
+            raise RuntimeError(reply["result"].get("description"))
+        return reply["result"].get("value")
+
+    def faults(self):
+        """What no page may have: console errors, requests, empty charts, charts with no table."""
+        faults = [str(event) for event in self._seen("Runtime.exceptionThrown")]
+        faults += [str(event["args"]) for event in self._seen("Runtime.consoleAPICalled")
+                   if event["type"] in ("error", "warning")]
+        faults += [event["entry"]["text"] for event in self._seen("Log.entryAdded")
+                   if event["entry"]["level"] == "error"]
+        urls = [event["request"]["url"] for event in self._seen("Network.requestWillBeSent")]
+        faults += [f"request for {url}" for url in urls[1:] if not url.startswith("data:")]
+        return faults + [f"chart {i} is empty or has no table: {chart}"
+                         for i, chart in enumerate(self.evaluate(CHARTS))
+                         if chart["coloured"] == 0 or chart["rows"] < 2]
+
+    def screenshot(self, file, height=None):
+        """Saves the whole page as a PNG, or its top `height` pixels."""
+        height = height or self.evaluate("document.documentElement.scrollHeight")
+        clip = {"x": 0, "y": 0, "width": self._size[0], "height": height, "scale": 1}
+        shot = self._call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
+        Path(file).write_bytes(base64.b64decode(shot["data"]))
+
+    def _seen(self, method):
+        return [event["params"] for event in self._events if event.get("method") == method]
+
+    def _receive(self):
+        while b"\0" not in self._unread:
+            chunk = self._process.stdout.read1()
+            if not chunk:
+                raise RuntimeError("Chromium ended early")
+            self._unread += chunk
+        message, self._unread = self._unread.split(b"\0", 1)
+        return json.loads(message)
+
+    def _call(self, method, **params):
+        self._calls += 1
+        message = {"id": self._calls, "method": method, "params": params, **self._session}
+        self._process.stdin.write(json.dumps(message).encode() + b"\0")
+        self._process.stdin.flush()
+        while (reply := self._receive()).get("id") != self._calls:
+            self._events.append(reply)
+        if "error" in reply:
+            raise RuntimeError(f"{method}: {reply['error']}")
+        return reply["result"]
+
+
+if __name__ == "__main__":
+    sizes = [int(word) for word in sys.argv[3:]]
+    with Page(sys.argv[1], *sizes[:1]) as page:
+        page.screenshot(sys.argv[2], *sizes[1:])
+        sys.exit("\n".join(page.faults()) or None)
