@@ -29,7 +29,7 @@ struct Diagnostic {
   std::string element{};  ///< Such as "sp"; may be empty.
   std::string message{};  ///< Such as "Value out of range".
   std::string detail{};   ///< What was expected, or what was done instead; may be empty.
-  std::string hint{};     ///< What to try; may be empty.
+  std::string hint{};     ///< What to try, one idea a line; may be empty.
   /// The line as the file has it; may be empty. Like the other strings, it may hold any bytes.
   std::string source{};
   int column = 0;  ///< The first byte of `source` that is at fault, from 1; 0 for none.

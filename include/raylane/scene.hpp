@@ -59,6 +59,7 @@ struct MeshData {
   /// Empty, or one for each vertex. A face is shaded flat if one of its normals is zero.
   std::vector<Vec3> normals;
   std::vector<std::array<std::uint32_t, 3>> faces;  ///< Indices into `vertices`.
+  std::string origin{};  ///< The absolute path that it was read from; may be empty.
 };
 
 /// Shared triangles, scaled and then moved.
@@ -75,6 +76,7 @@ struct HeightMap {
   std::string path;  ///< As written in the scene file.
   int width = 0, height = 0;
   std::vector<std::uint8_t> luminance;  ///< Row by row, from the top.
+  std::string origin{};                 ///< The absolute path that it was read from; may be empty.
 };
 
 struct Material {

@@ -21,5 +21,7 @@ inline constexpr std::int64_t texture_pixels = std::int64_t{16'384} * 8'192;
 inline constexpr std::int64_t texture_colours = std::int64_t{1} << 20;
 inline constexpr std::int64_t mesh_bytes = std::int64_t{1} << 30;
 inline constexpr std::int64_t mesh_items = 10'000'000;  ///< Each of: triangles, vertices, normals.
+inline constexpr int face_corners = 1'024;
+inline constexpr unsigned errors = 20;  ///< Reading stops after this many.
 
 }  // namespace raylane::limits

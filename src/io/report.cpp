@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "io/text.hpp"
+
 namespace raylane {
 namespace {
 
@@ -93,7 +95,9 @@ std::string report(const Diagnostic& d, std::string_view file) {
     if (d.column > 0) text += fmt::format("{} | {}\n", margin, caret);
   }
   if (!d.detail.empty()) text += fmt::format("{} = {}\n", margin, printable(d.detail));
-  if (!d.hint.empty()) text += fmt::format("{} = hint: {}\n", margin, printable(d.hint));
+  for (Lines hints(d.hint); const auto hint = hints.next();) {
+    text += fmt::format("{} = hint: {}\n", margin, printable(*hint));
+  }
   return text;
 }
 

@@ -1,0 +1,108 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace raylane {
+namespace {
+
+bool starts_comment(std::string_view text, std::size_t at) {
+  return text[at] == '#' || (text[at] == '/' && text.substr(at).starts_with("//"));
+}
+
+std::size_t skip_blanks(std::string_view text, std::size_t at) {
+  while (at < text.size() && is_blank(text[at])) ++at;
+  return at;
+}
+
+/// Where the word ends that goes on at `at`.
+std::size_t end_of_word(std::string_view text, std::size_t at) {
+  for (; at < text.size() && !is_blank(text[at]); ++at) {
+    if (!starts_comment(text, at)) continue;
+    if (text.substr(0, at).find(',') != text.npos) break;
+    // In maps//no#1.xpm the marks are part of the name: go on from its extension.
+    const std::size_t mark = at;
+    const auto after_name = [&] {
+      const std::string_view word = text.substr(0, at + 1);
+      return has_extension(word, ".xpm") || has_extension(word, ".obj");
+    };
+    while (!after_name()) {
+      if (++at == text.size() || is_blank(text[at])) return mark;
+    }
+  }
+  return at;
+}
+
+}  // namespace
+
+bool same_letters(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         same_letters(path.substr(path.size() - extension.size()), extension);
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(skip_blanks(text, 0));
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+Lines::Lines(std::string_view text)
+    : rest_(text), terminator_(text.find('\n') == text.npos ? '\r' : '\n') {}
+
+std::optional<std::string_view> Lines::next() {
+  if (rest_.empty()) return std::nullopt;
+  const std::string_view line = rest_.substr(0, rest_.find(terminator_));
+  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+  ++number_;
+  return line;
+}
+
+std::string_view content_of(std::string_view line) {
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+std::string_view Fields::next() {
+  const std::string_view text = rest_.substr(skip_blanks(rest_, 0));
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < text.size() && !starts_comment(text, at);) {
+    if (at > 0 && text[end - 1] != ',' && text[at] != ',') break;
+    end = end_of_word(text, at);
+    at = skip_blanks(text, end);
+  }
+  if (end == 0) return rest_.substr(0, 0);
+  rest_ = text.substr(end);
+  return text.substr(0, end);
+}
+
+std::string_view take_part(std::string_view& field) {
+  const std::size_t length = std::ranges::find(field, ',') - field.begin();
+  const std::string_view part = trimmed(field.substr(0, length));
+  field.remove_prefix(std::min(length + 1, field.size()));
+  return part;
+}
+
+Number number_of(std::string_view text) {
+  using enum Number::Form;
+  // from_chars refuses a plus sign, and accepts nan and inf.
+  const bool plus = text.starts_with('+');
+  const std::string_view digits = text.substr(plus || text.starts_with('-'));
+  if (digits.empty() || !(is_digit(digits[0]) || digits[0] == '.')) return {};
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data() + plus, end, value);
+  if (stop != end) return {};
+  if (error != std::errc{}) return {too_large};
+
+  const auto others = std::ranges::count_if(digits, [](char c) { return !is_digit(c); });
+  if (!plus && others == 0) return {integer, value};
+  const bool plain = !plus && others == 1 && digits.substr(1).find('.') < digits.size() - 2;
+  return {plain ? decimal : loose, value};
+}
+
+}  // namespace raylane
