@@ -18,6 +18,7 @@ testing = declare_dependency(
 test_options = ['optimization=0']
 
 subdir('io')
+subdir('fuzz')
 subdir('tracer')
 subdir('raster')
 subdir('viewer')

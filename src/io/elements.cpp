@@ -197,6 +197,15 @@ const Element* element_for(std::string_view keyword) {
   return nullptr;
 }
 
+std::string_view known_elements() {
+  static const std::string list = [] {
+    std::string all = "expected one of";
+    for (const Element& element : elements()) all += fmt::format(" {},", element.keyword);
+    return all + " or # for a comment";
+  }();
+  return list;
+}
+
 std::string hint_for_element(std::string_view field) {
   return hint_for_word(field, std::vector<Term>(elements().begin(), elements().end()));
 }

@@ -24,6 +24,8 @@ struct Element : Term {
 /// In either letter case; null if there is none.
 const Element* element_for(std::string_view keyword);
 
+/// "expected one of sp, pl, ..."
+std::string_view known_elements();
 std::string hint_for_element(std::string_view field);
 
 }  // namespace raylane

@@ -90,6 +90,8 @@ std::array<LineReader::Part, 3> LineReader::numbers(std::string_view field, std:
     return std::array<Part, 3>{};
   };
   const auto commas = std::ranges::count(field, ','), wanted = std::ranges::count(layout, ',');
+  // Decimal commas at most double the parts. More than that is some other field, out of place.
+  if (commas > 2 * wanted + 1 && !std::ranges::any_of(field, is_blank)) return refuse(field, {});
   if (commas != wanted) return refuse(field, commas > wanted ? hint_for_commas : hint_for_number);
 
   std::string_view rest = field;

@@ -94,7 +94,7 @@ class Reading {
     if (element) {
       read_element(*element, line, number);
     } else if (!keyword.empty()) {
-      line.note(unknown_element, keyword, "", hint_for_element);
+      line.note(unknown_element, keyword, known_elements(), hint_for_element);
     }
     for (const Finding& finding : line.findings()) record(finding, line, number, element);
   }

@@ -1,0 +1,48 @@
+/// What the two fuzz targets share.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+#include "io/text.hpp"
+
+inline void expect(bool holds, const char* promise) {
+  if (holds) return;
+  std::fprintf(stderr, "Broken promise: %s\n", promise);
+  std::abort();
+}
+
+/// An input is a scene, and then perhaps "%%\n" and a.xpm, and "%%\n" and a.obj. Those two are
+/// written to the working directory, which tools/fuzz makes for the purpose. Returns the scene,
+/// with no slash on any line that may name a file, so that nothing outside is ever opened.
+inline std::string unpack(const std::uint8_t* data, std::size_t size) {
+  expect(std::filesystem::exists(".fuzz-scratch"), "the target is run through tools/fuzz");
+  std::string_view rest(reinterpret_cast<const char*>(data), size);
+  const auto take = [&] {
+    const std::string_view part = rest.substr(0, rest.find("%%\n"));
+    rest.remove_prefix(std::min(part.size() + 3, rest.size()));
+    return part;
+  };
+  std::string scene(take());
+  for (const char* file : {"a.xpm", "a.obj"}) {
+    const std::string_view bytes = take();
+    std::filesystem::remove(file);
+    if (!bytes.empty()) std::ofstream(file, std::ios::binary) << bytes;
+  }
+
+  for (raylane::Lines lines(scene); const auto line = lines.next();) {
+    const auto mentions = [&](std::string_view extension) {
+      return !std::ranges::search(*line, extension, {}, raylane::lower).empty();
+    };
+    const auto start = scene.begin() + (line->data() - scene.data());
+    if (mentions(".xpm") || mentions(".obj"))
+      std::replace(start, start + std::ssize(*line), '/', '_');
+  }
+  return scene;
+}

@@ -1,0 +1,14 @@
+# Only in the instrumented build that tools/fuzz sets up.
+if '-fsanitize=fuzzer-no-link' not in get_option('cpp_args')
+  subdir_done()
+endif
+
+foreach name, stages : {'read': [io]}
+  executable(
+    'fuzz-' + name,
+    name + '.cpp',
+    include_directories: '..',
+    dependencies: stages,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach
