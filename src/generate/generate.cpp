@@ -4,25 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 #include <vector>
 
 #include "core/vec.hpp"
+#include "generate/random.hpp"
 
 namespace raylane {
 namespace {
-
-/// The standard fixes its engines' output, but not its distributions'.
-class Random {
- public:
-  explicit Random(std::uint64_t seed) : engine_(seed) {}
-  double between(double low, double high) {
-    return low + (high - low) * (static_cast<double>(engine_() >> 11) * 0x1p-53);
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 /// To millionths, which keeps a written file short.
 double rounded(double value) { return std::round(value * 1e6) / 1e6 + 0.0; }  // No −0.
@@ -86,7 +74,7 @@ Scene few(std::size_t count, std::uint64_t seed) {
 /// Six children stand on a sphere's equator and three near the pole that faces away from its
 /// parent. Spheres come level by level, so any count gives a whole flake with a partial last level.
 Scene flake(std::size_t count, std::uint64_t seed) {
-  Scene scene = stage({-2.35, 3.2, -3.1}, {0.48, -0.6, 0.64}, {3, 8, -6}, count);
+  Scene scene = stage({-2.7, 3.63, -3.56}, {0.48, -0.6, 0.64}, {3, 8, -6}, count);
   const double sine = std::sqrt(0.75), out = std::sqrt(1 / 3.0), up = std::sqrt(2 / 3.0);
   const std::array<Vec3, 9> children{{{1, 0, 0},
                                       {0.5, sine, 0},
@@ -118,7 +106,7 @@ Scene flake(std::size_t count, std::uint64_t seed) {
 
 /// Radii are 0.001 to 0.003 for a million spheres, and fill the same volume at other counts.
 Scene cloud(std::size_t count, std::uint64_t seed) {
-  Scene scene = stage({-0.864, 0.63, -1.5}, {0.4608, -0.352, 0.8144}, {1.5, 3, -2.5}, count);
+  Scene scene = stage({-0.838, 0.61, -1.453}, {0.4608, -0.352, 0.8144}, {1.5, 3, -2.5}, count);
   const double pitch = 1.0 / side_for(count, [](std::size_t n) { return n * n * n; });
   Random random(seed);
   const double hue = random.between(0, 1);
@@ -133,7 +121,7 @@ Scene cloud(std::size_t count, std::uint64_t seed) {
 
 /// The smallest cubic grid that has `count` spheres and rods. The spheres come first.
 Scene lattice(std::size_t count, std::uint64_t seed) {
-  Scene scene = stage({0, 0, -2}, {0, 0, 1}, {-2, 3, -3}, count);
+  Scene scene = stage({0, 0, -1.8}, {0, 0, 1}, {-2, 3, -3}, count);
   // A rotation whose entries are short decimals.
   constexpr std::array<Vec3, 3> axes{{{0.8, 0.168, 0.576}, {0, 0.96, -0.28}, {-0.6, 0.224, 0.768}}};
   const std::size_t side = side_for(count, [](std::size_t n) { return n * n * (4 * n - 3); });
@@ -168,6 +156,10 @@ constexpr std::array<Generator, 4> kinds{{
 }};
 
 }  // namespace
+
+double Random::between(double low, double high) {
+  return low + (high - low) * (static_cast<double>(engine_() >> 11) * 0x1p-53);
+}
 
 std::span<const Generator> generators() { return kinds; }
 
