@@ -10,18 +10,18 @@
 namespace raylane {
 namespace {
 
-/// How many letters must be added, dropped, changed or swapped with a neighbour.
-std::size_t edits(std::string_view a, std::string_view b) {
-  std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+/// How many letters must be added, dropped or changed. Swapping two neighbours counts a half.
+double edits(std::string_view a, std::string_view b) {
+  std::vector cost(a.size() + 1, std::vector<double>(b.size() + 1));
   const auto same = [&](std::size_t i, std::size_t j) { return lower(a[i]) == lower(b[j]); };
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
-      std::size_t& best = cost[i][j] = std::max(i, j);
+      double& best = cost[i][j] = double(std::max(i, j));
       if (i == 0 || j == 0) continue;
       best = std::min(
           {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + !same(i - 1, j - 1)});
       if (i > 1 && j > 1 && same(i - 1, j - 2) && same(i - 2, j - 1)) {
-        best = std::min(best, cost[i - 2][j - 2] + 1);
+        best = std::min(best, cost[i - 2][j - 2] + 0.5);
       }
     }
   }
@@ -31,7 +31,7 @@ std::size_t edits(std::string_view a, std::string_view b) {
 /// The share of the longer word that differs. An abbreviation of three letters counts as near.
 double unlikeness(std::string_view word, std::string_view known) {
   if (word.size() >= 3 && same_letters(word, known.substr(0, word.size()))) return 0;
-  return double(edits(word, known)) / double(std::max(word.size(), known.size()));
+  return edits(word, known) / double(std::max(word.size(), known.size()));
 }
 
 std::string hint_for_characters(std::string_view field) {

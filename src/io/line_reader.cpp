@@ -47,7 +47,7 @@ void LineReader::check_layout(std::string_view line) {
   }
   if (line.ends_with('\r')) {
     note(spelling, content_.substr(content_.size()),
-         "the core format ends lines with LF, not CRLF");
+         "the core format ends lines with LF alone, not with CR or CRLF");
   }
   if (const auto wide = std::ranges::find_if(content_, [](char c) { return (c & 0x80) != 0; });
       wide != content_.end()) {

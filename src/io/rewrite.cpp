@@ -63,7 +63,10 @@ std::string_view option_name(std::string_view field) {
 /// `before` and `after` are the element as the writer spells it.
 void patch_line(std::string_view line, std::string_view before, std::string_view after,
                 Patches& patches) {
-  const Views has = fields_of(line), was = fields_of(before), wants = fields_of(after);
+  Views has = fields_of(line);
+  const Views was = fields_of(before), wants = fields_of(after);
+  // Lenient reading ignored such a field, and whatever was put after it would become part of it.
+  if (!has.empty() && has.back().ends_with(',')) has.pop_back();
   // A mesh's file, in the second field, may have a colon too.
   const auto is_option = [](std::string_view field) { return !option_name(field).empty(); };
   const std::size_t fixed = std::find_if(was.begin() + 2, was.end(), is_option) - was.begin();
@@ -78,12 +81,10 @@ void patch_line(std::string_view line, std::string_view before, std::string_view
     patches.insert_after(has.back(), ' ' + std::string(field));
   };
   for (std::size_t i = 1; i < fixed; ++i) {
-    if (was[i] == wants[i]) continue;
-    if (i < has.size()) {
-      patch_field(has[i], wants[i], patches);
-    } else {
-      append(wants[i]);  // A light's colour may have been left out.
-    }
+    const bool changed = was[i] != wants[i];
+    if (i < has.size() && changed) patch_field(has[i], wants[i], patches);
+    // A colour may have been left out.
+    if (i == has.size() && (changed || wants.size() > fixed)) append(wants[i]);
   }
 
   const auto options_of = [&](const Views& fields) {
@@ -116,9 +117,9 @@ std::string rewrite(std::string_view text, const Scene& before, const Scene& aft
   }
   std::map<int, std::pair<std::string, std::string>> changes;
   std::string added;  // For what the file did not have, such as an ambient under lenient reading.
-  const std::string_view ending = text.find("\r\n") != text.npos ? "\r\n"
-                                  : text.find('\n') != text.npos ? "\n"
-                                                                 : "\r";
+  const std::string_view ending = text.find("\r\n") != text.npos                    ? "\r\n"
+                                  : Lines(text).next().value_or("").ends_with('\r') ? "\r"
+                                                                                    : "\n";
   const auto compare = [&](const auto& old_element, const auto& new_element) {
     std::pair lines(to_line(old_element), to_line(new_element));
     if (lines.first == lines.second) return;

@@ -55,8 +55,9 @@ Lines::Lines(std::string_view text)
 
 std::optional<std::string_view> Lines::next() {
   if (rest_.empty()) return std::nullopt;
-  const std::string_view line = rest_.substr(0, rest_.find(terminator_));
-  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+  std::string_view line = rest_.substr(0, std::min(rest_.find(terminator_), rest_.size()) + 1);
+  rest_.remove_prefix(line.size());
+  if (line.ends_with('\n')) line.remove_suffix(1);
   ++number_;
   return line;
 }

@@ -21,7 +21,7 @@ std::string_view trimmed(std::string_view text);
 class Lines {
  public:
   explicit Lines(std::string_view text);
-  /// Without its terminator, but with the CR of a CRLF.
+  /// Without its LF, but with any CR.
   std::optional<std::string_view> next();
   /// Of the line that `next` last gave, from 1.
   [[nodiscard]] int number() const { return number_; }
