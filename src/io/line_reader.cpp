@@ -24,11 +24,12 @@ bool too_long(std::string_view text) {
          (text.size() > 4 * most || std::ranges::count_if(text, starts_character) > int(most));
 }
 
-}  // namespace
-
+/// Normalises, but leaves alone what is normalised already, so that saving changes nothing.
 Vec3 unit_direction(const Vec3& d) {
   return std::abs(dot(d, d) - 1) < 1e-15 && largest_component(d) <= 1 ? d : unit(d);
 }
+
+}  // namespace
 
 LineReader::LineReader(std::string_view line, ReadMode mode)
     : mode_(mode),

@@ -22,9 +22,6 @@ struct Finding {
   Hint hint;
 };
 
-/// Normalises, but leaves alone what is normalised already, so that saving changes nothing.
-Vec3 unit_direction(const Vec3& direction);
-
 /// Values come back repaired as lenient reading would have them. Once the line has `failed`, they
 /// mean nothing and no more is noted, so callers need not check after each one.
 class LineReader {

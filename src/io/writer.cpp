@@ -8,7 +8,6 @@
 
 #include "core/shapes.hpp"
 #include "io/atomic_file.hpp"
-#include "io/line_reader.hpp"
 #include "raylane/scene_file.hpp"
 
 namespace raylane {
@@ -24,7 +23,8 @@ std::string text(double value) {
 }
 std::string text(const Vec3& v) { return text(v.x) + ',' + text(v.y) + ',' + text(v.z); }
 std::string text(const Colour& c) { return fmt::format("{},{},{}", c.r, c.g, c.b); }
-std::string direction_text(const Vec3& v) { return text(v == Vec3{} ? v : unit_direction(v)); }
+/// The reader normalises, so a direction need only be brought within range.
+std::string direction_text(const Vec3& v) { return text(largest_component(v) > 1 ? unit(v) : v); }
 
 /// Gives the name under which an asset is written, from its path and its origin.
 using Namer = std::function<std::string(const std::string& path, const std::string& origin)>;
