@@ -20,6 +20,12 @@ struct Box {
   [[nodiscard]] Vec3 centre() const { return (low + high) * 0.5; }
   [[nodiscard]] Vec3 diagonal() const { return high - low; }
 
+  /// A lower bound on the distance to `point`; not above 0 if the point is inside.
+  [[nodiscard]] double gap_to(const Vec3& point) const {
+    const Vec3 below = low - point, above = point - high;
+    return std::max({below.x, below.y, below.z, above.x, above.y, above.z});
+  }
+
   Box& grow(const Box& other) {
     low = {std::min(low.x, other.low.x), std::min(low.y, other.low.y),
            std::min(low.z, other.low.z)};

@@ -6,7 +6,7 @@
 namespace raylane::limits {
 
 inline constexpr std::int64_t objects = 10'000'000;
-inline constexpr std::int64_t primitives = 50'000'000;  ///< Objects, counting each face of a mesh.
+inline constexpr std::int64_t primitives = 32'000'000;  ///< Objects, counting each face of a mesh.
 inline constexpr int image_side = 32'768;
 inline constexpr std::int64_t image_pixels = std::int64_t{16'384} * 16'384;
 inline constexpr int samples = 65'536;

@@ -1,2 +1,10 @@
-core_lib = static_library('core', 'distance.cpp', 'extent.cpp', include_directories: includes)
+core_lib = static_library(
+  'core',
+  'distance.cpp',
+  'extent.cpp',
+  'picture.cpp',
+  'sampling.cpp',
+  'validate.cpp',
+  include_directories: includes,
+)
 core = declare_dependency(link_with: core_lib, include_directories: includes)

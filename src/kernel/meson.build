@@ -1,0 +1,54 @@
+xsimd = dependency('xsimd', include_type: 'system')
+
+# Includes every file of shapes/. Adding a shape edits its description, which renews the list.
+all_shapes = custom_target(
+  input: '../core/shapes.hpp',
+  output: 'all_shapes.hpp',
+  command: [
+    'sh', '-c',
+    'cd "$0" && echo "#pragma once" && for f in kernel/shapes/*.hpp; do echo "#include <$f>"; done',
+    meson.current_source_dir() / '..',
+  ],
+  capture: true,
+)
+
+# Name, lanes and flags, narrowest first. The compiler may not vectorise the scalar back end, which
+# is there to show what lanes are worth.
+instruction_sets = [['scalar', 1, ['-fno-tree-vectorize', '-fno-tree-slp-vectorize']]]
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2']
+  instruction_sets += [
+    ['sse42', 4, ['-msse4.2', '-mpopcnt']],
+    ['avx2', 8, avx2_flags],
+    ['avx512', 16, avx2_flags + ['-mavx512f', '-mavx512cd', '-mavx512dq', '-mavx512vl', '-mavx512bw']],
+  ]
+elif host_machine.cpu_family() == 'aarch64'
+  instruction_sets += [['neon', 4, []]]
+endif
+
+# Always optimised: unoptimised, each copy would emit the standard library's inline functions, and
+# the linker could keep a wide one for everybody.
+kernel_sets = []
+foreach set : instruction_sets
+  kernel_sets += static_library(
+    'kernel-' + set[0],
+    'answer.cpp',
+    'sample.cpp',
+    'trace.cpp',
+    all_shapes,
+    cpp_args: [
+      '-DRAYLANE_ISA=' + set[0],
+      '-DRAYLANE_LANES=@0@'.format(set[1]),
+      '-ffp-contract=fast',
+      '-fno-math-errno',
+      '-fno-trapping-math',
+      '-Wno-missing-braces',
+      set[2],
+    ],
+    dependencies: [flat, xsimd],
+    override_options: get_option('b_sanitize') == 'none' ? ['optimization=3'] : [],
+  )
+endforeach
+
+kernel_lib = static_library('kernel', 'probe.cpp', link_whole: kernel_sets, dependencies: flat)
+kernel = declare_dependency(link_with: kernel_lib, dependencies: flat)

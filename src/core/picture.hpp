@@ -1,0 +1,45 @@
+/// The parts of the picture's definition that are neither geometry nor arithmetic: constants, and
+/// what is derived once for a scene. Every back end takes them from here.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/extent.hpp"
+#include "raylane/scene.hpp"
+
+namespace raylane {
+
+inline constexpr double checker_cell = 2;  ///< On flat surfaces, in the scene's units.
+inline constexpr int cells_around = 8;     ///< Round a shape, and across a bump map.
+/// In cells. Scenes put pixel centres exactly on cell borders, where rounding would pick the
+/// colour.
+inline constexpr double checker_bias = 0x1p-12;
+/// The tilt of the normal for a luminance step of 1 in 255 across two texels.
+inline constexpr double bump_strength = 2.0 / 255;
+
+/// The axes in which an object's checker and bump map are laid out. `y` is its axis or normal.
+struct PatternFrame {
+  Vec3 origin{}, x{}, y{0, 1, 0}, z{};
+  double girth = 0;  ///< The object's diameter, if it has one.
+
+  explicit PatternFrame(const Shape& shape);
+};
+
+/// The lengths that follow from a scene's scale.
+struct Scales {
+  std::vector<double> light_radius;  ///< For each light.
+  double ao_reach = 0;               ///< How far ambient-occlusion rays go.
+  double half_depth = 0;             ///< The distance that a depth image shows as mid-grey.
+
+  explicit Scales(const Scene& scene);
+};
+
+/// The colour of an object in an object image, as 0xBBGGRR; never black.
+std::uint32_t object_colour(std::size_t object);
+
+inline Vec3 unit_colour(Colour colour) {
+  return {colour.r / 255.0, colour.g / 255.0, colour.b / 255.0};
+}
+
+}  // namespace raylane

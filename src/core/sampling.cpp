@@ -1,0 +1,48 @@
+#include "core/sampling.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "core/ray_order.hpp"
+
+namespace raylane {
+namespace {
+
+double fraction(double x) { return x - std::floor(x); }
+
+/// The binary digits of `index`, mirrored about the point.
+double radical_inverse(int index) {
+  double result = 0;
+  for (double digit = 0.5; index != 0; index /= 2, digit /= 2) result += digit * (index % 2);
+  return result;
+}
+
+}  // namespace
+
+constinit const RayOrder dense_order(dense_pixel), interleaved_order(interleaved_pixel);
+
+Sample2 spread(std::int64_t index) {
+  // Steps of 1/g and 1/g², where g³ = g + 1, do in the plane what the golden ratio does on a line.
+  constexpr double g = 1.324717957244746;
+  return {fraction(0.5 + double(index) / g), fraction(0.5 + double(index) / (g * g))};
+}
+
+Sample2 pixel_shift(int x, int y) {
+  std::uint64_t bits = std::uint64_t(y) << 32 | std::uint32_t(x);
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15 + 1;
+  return {double(bits >> 44) * 0x1p-20, double(bits >> 24 & 0xfffff) * 0x1p-20};
+}
+
+Vec3 sphere_point(Sample2 sample) {
+  const double height = 1 - 2 * fraction(sample.u), ring = std::sqrt(1 - height * height);
+  const double angle = 2 * std::numbers::pi * sample.v;
+  return {ring * std::cos(angle), height, ring * std::sin(angle)};
+}
+
+Vec3 light_point(int sample, int quarter) {
+  // At 16 samples a pixel has a point in each of 16 bands; its neighbours take the gaps.
+  return sphere_point(
+      {radical_inverse(sample) + (quarter + 0.5) / 64, sample * std::numbers::phi + quarter / 4.0});
+}
+
+}  // namespace raylane

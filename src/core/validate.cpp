@@ -1,0 +1,116 @@
+#include "core/validate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/limits.hpp"
+#include "core/shapes.hpp"
+
+namespace raylane {
+namespace {
+
+constexpr std::size_t most_warnings = 100;
+
+bool is_share(double value) { return value >= 0 && value <= 1; }
+
+bool is_valid(const MeshData& mesh) {
+  const auto within = [&](const auto& face) {
+    return std::ranges::max(face) < mesh.vertices.size();
+  };
+  return (mesh.normals.empty() || mesh.normals.size() == mesh.vertices.size()) &&
+         std::ranges::all_of(mesh.faces, within) && std::ranges::all_of(mesh.vertices, is_finite) &&
+         std::ranges::all_of(mesh.normals, is_finite);
+}
+
+bool is_valid(const Material& material) {
+  const HeightMap* map = material.bump.get();
+  return is_share(material.reflect) &&
+         (!map || (map->width > 0 && map->height > 0 &&
+                   map->luminance.size() == std::size_t(map->width) * map->height &&
+                   map->luminance.size() <= std::size_t(limits::image_pixels)));
+}
+
+bool normalise_fields(Shape& shape) {
+  bool valid = true;
+  const auto check = [&](const auto& field, auto& value) {
+    if constexpr (role_of<decltype(field)> == Role::size) {
+      valid = valid && value > 0 && std::isfinite(value);
+    } else {
+      // Leaving a unit vector alone makes a second repair change nothing.
+      if (role_of<decltype(field)> == Role::direction &&
+          !(std::abs(dot(value, value) - 1) < 1e-15)) {
+        value = unit(value);
+      }
+      valid = valid && is_finite(value);
+    }
+  };
+  std::visit([&](auto& s) { for_each_field(s, check); }, shape);
+  return valid;
+}
+
+}  // namespace
+
+bool is_valid(const Camera& camera) {
+  return is_finite(camera.position) && is_finite(unit(camera.direction)) && camera.fov > 0 &&
+         camera.fov < 180;
+}
+
+void warn(std::vector<Diagnostic>& warnings, Code code, const Object& object, const char* message) {
+  if (warnings.size() >= most_warnings) return;
+  warnings.push_back(
+      {Severity::warning, code, object.line, std::string(keyword(object.shape)), message});
+}
+
+std::vector<Diagnostic> repair(Scene& scene) {
+  std::vector<Diagnostic> warnings;
+  const auto invalid = [&](int line, const char* element, const char* message) {
+    warnings.push_back({Severity::warning, Code::SCENE_INVALID, line, element, message});
+  };
+  if (!is_valid(scene.camera)) {
+    invalid(scene.camera.line, "C", "Invalid camera replaced by the default");
+    scene.camera = {};
+  }
+  if (!is_share(scene.ambient.ratio)) {
+    invalid(scene.ambient.line, "A", "Invalid ambient light left out");
+    scene.ambient = {};
+  }
+  if (scene.lights.size() > MAX_LIGHTS) {
+    invalid(scene.lights[MAX_LIGHTS].line, "L", "Too many lights; the rest are left out");
+    scene.lights.resize(MAX_LIGHTS);
+  }
+  for (Light& light : scene.lights) {
+    if (is_finite(light.position) && is_share(light.brightness)) continue;
+    invalid(light.line, "L", "Invalid light left out");
+    light = {.brightness = 0, .line = light.line};
+  }
+
+  std::set<const MeshData*> sound_meshes;
+  std::int64_t primitives = 0;
+  for (Object& object : scene.objects) {
+    bool valid = normalise_fields(object.shape) && is_valid(object.material);
+    const Mesh* mesh = std::get_if<Mesh>(&object.shape);
+    if (mesh && valid && !sound_meshes.contains(mesh->data.get())) {
+      valid = mesh->data && is_valid(*mesh->data);
+      if (valid) sound_meshes.insert(mesh->data.get());
+    }
+    const std::int64_t count = mesh && valid ? std::ssize(mesh->data->faces) : 1;
+    const bool fits = primitives + count <= limits::primitives;
+    if (valid && fits) {
+      primitives += count;
+      continue;
+    }
+    warn(warnings, Code::SCENE_INVALID, object,
+         valid ? "Too many primitives; object left out" : "Invalid object left out");
+    object.material = {};
+    if (mesh || !fits) {
+      object.shape = Mesh{std::make_shared<MeshData>()};
+    } else {
+      object.shape = Triangle{};
+      ++primitives;
+    }
+  }
+  return warnings;
+}
+
+}  // namespace raylane

@@ -1,0 +1,33 @@
+/// Lights and the camera, as origins of rays in local coordinates.
+#pragma once
+
+#include <vector>
+
+#include "core/picture.hpp"
+#include "flat/local_frame.hpp"
+
+namespace raylane::flat {
+
+/// A point that many rays start from.
+struct Source {
+  Vec3f position{};
+  /// Hits nearer than this do not count. It is 0 unless a surface passes through the point.
+  float near = 0;
+};
+
+struct Lamp {
+  Source source;
+  Vec3f colour{};  ///< Times the brightness.
+  float radius = 0;
+};
+
+struct Lighting {
+  Lighting(const Scene& scene, const Scales& scales, const LocalFrame& frame);
+
+  Source camera;
+  Vec3f ambient{};
+  std::vector<Lamp> lamps;  ///< Those that give any light.
+  float ao_reach = 0, half_depth = 0;
+};
+
+}  // namespace raylane::flat

@@ -1,0 +1,40 @@
+/// The coordinates in which float32 works.
+#pragma once
+
+#include "core/shapes.hpp"
+
+namespace raylane::flat {
+
+/// Centred on the camera, so that a point's rounding error is in proportion to its distance from
+/// the viewer, as a pixel is. Scaled by a power of two, which rounds nothing, so that a typical
+/// object is about 1 away and squares and cubes stay in range.
+struct LocalFrame {
+  /// What lies farther out than this is left out.
+  static constexpr double range = 0x1p40;
+
+  Vec3 anchor{};
+  double scale = 1;
+
+  LocalFrame() = default;
+  explicit LocalFrame(const Scene& scene);
+
+  [[nodiscard]] Vec3 to_local(const Vec3& point) const { return (point - anchor) * scale; }
+  [[nodiscard]] Vec3 to_world(const Vec3& point) const { return point * (1 / scale) + anchor; }
+
+  /// For a light or an eye. From beyond everything else, only its direction matters.
+  [[nodiscard]] Vec3 within_range(const Vec3& point) const {
+    const Vec3 local = to_local(point);
+    return largest_component(local) < range ? local : unit(point * 0.5 - anchor * 0.5) * range;
+  }
+
+  template <Described S>
+  [[nodiscard]] S to_local(S shape) const {
+    for_each_field(shape, [&](const auto& field, auto& value) {
+      if constexpr (role_of<decltype(field)> == Role::position) value = to_local(value);
+      if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
+    });
+    return shape;
+  }
+};
+
+}  // namespace raylane::flat

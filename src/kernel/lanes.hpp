@@ -1,0 +1,209 @@
+/// The batch types of one instruction set, and the few operations that xsimd lacks or spells
+/// differently from version to version. Nothing else in the kernels names an instruction set.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include <xsimd/xsimd.hpp>
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+// `Float` holds a number for each ray of a packet. `Row` holds one for each child of a node or
+// primitive of a leaf, or for as many of those 8 as fit.
+#if RAYLANE_LANES == 1
+using Float = float;
+using Int = std::int32_t;
+using Row = float;
+#else
+#if RAYLANE_LANES == 16
+using Arch = xsimd::avx512dq;
+#elif RAYLANE_LANES == 8
+using Arch = xsimd::fma3<xsimd::avx2>;
+#elif defined(__aarch64__)
+using Arch = xsimd::neon64;
+#else
+using Arch = xsimd::sse4_2;
+#endif
+using Float = xsimd::batch<float, Arch>;
+using Int = xsimd::batch<std::int32_t, Arch>;
+using Row = std::conditional_t<(RAYLANE_LANES > 8), xsimd::batch<float, xsimd::avx2>, Float>;
+#endif
+
+template <class F>
+inline constexpr int width = int(sizeof(F)) / 4;
+inline constexpr int lanes = width<Float>;
+
+template <class F>
+using MaskOf = decltype(F() < F());
+using Mask = MaskOf<Float>;
+
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
+
+template <class F, class T>
+inline F load(const T* from) {
+  if constexpr (width<F> == 1) {
+    return *from;
+  } else {
+    return F::load_unaligned(from);
+  }
+}
+
+template <class F, class T>
+inline void store(T* to, const F& value) {
+  if constexpr (width<F> == 1) {
+    *to = value;
+  } else {
+    value.store_unaligned(to);
+  }
+}
+
+#if RAYLANE_LANES == 1
+
+// One lane, spelt as xsimd spells many.
+inline float min(float a, float b) { return a < b ? a : b; }
+inline float max(float a, float b) { return a > b ? a : b; }
+inline float abs(float a) { return __builtin_fabsf(a); }
+inline float sqrt(float a) { return __builtin_sqrtf(a); }
+inline float floor(float a) { return __builtin_floorf(a); }
+inline float copysign(float a, float sign) { return __builtin_copysignf(a, sign); }
+inline float atan2(float y, float x) { return __builtin_atan2f(y, x); }
+inline std::pair<float, float> sincos(float a) { return {__builtin_sinf(a), __builtin_cosf(a)}; }
+inline float to_float(Int a) { return float(a); }
+inline Int to_int(float a) { return Int(a); }
+template <class T>
+inline T select(bool mask, T yes, T no) {
+  return mask ? yes : no;
+}
+inline bool any(bool mask) { return mask; }
+inline bool float_mask(bool mask) { return mask; }
+inline unsigned bits(bool mask) { return mask ? 1 : 0; }
+
+#else
+
+template <class A>
+inline auto float_mask(const xsimd::batch_bool<std::int32_t, A>& mask) {
+#if XSIMD_VERSION_MAJOR < 9
+  return xsimd::bool_cast(mask);
+#else
+  return xsimd::batch_bool_cast<float>(mask);
+#endif
+}
+
+/// Blends integers by a comparison of floats.
+inline Int select(const Mask& mask, const Int& yes, const Int& no) {
+  return std::bit_cast<Int>(select(mask, std::bit_cast<Float>(yes), std::bit_cast<Float>(no)));
+}
+
+/// Bit i is lane i of the mask.
+template <class A>
+inline unsigned bits(const xsimd::batch_bool<float, A>& mask) {
+#if defined(__aarch64__)
+  return vaddvq_u32(vandq_u32(mask.data, uint32x4_t{1, 2, 4, 8}));
+#else
+  if constexpr (mask.size == 16) return mask.data;
+  if constexpr (mask.size == 8) return _mm256_movemask_ps(mask.data);
+  if constexpr (mask.size == 4) return _mm_movemask_ps(mask.data);
+#endif
+}
+
+#endif
+
+/// Lane i changes places with lane i xor Step.
+template <int Step, class F>
+inline F swap_lanes(const F& a) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return F(__builtin_shufflevector(a.data, a.data, (I ^ Step)...));
+  }(std::make_integer_sequence<int, width<F>>{});
+}
+
+/// Lane i is b's if i has the bit Step, else a's.
+template <int Step, class F>
+inline F alternate(const F& a, const F& b) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return F(__builtin_shufflevector(a.data, b.data, (I & Step ? I + width<F> : I)...));
+  }(std::make_integer_sequence<int, width<F>>{});
+}
+
+/// Combines all lanes into one number.
+template <class F, int Step = width<F> / 2, class Combine>
+inline float across_lanes(const F& a, const Combine& combine) {
+  if constexpr (width<F> == 1) {
+    return a;
+  } else if constexpr (Step == 0) {
+    return a.data[0];
+  } else {
+    return across_lanes<F, Step / 2>(combine(a, swap_lanes<Step>(a)), combine);
+  }
+}
+
+inline float largest(const Float& a) {
+  return across_lanes(a, [](const Float& x, const Float& y) { return max(x, y); });
+}
+inline float smallest(const Float& a) {
+  return across_lanes(a, [](const Float& x, const Float& y) { return min(x, y); });
+}
+inline float total(const Float& a) {
+  return across_lanes(a, [](const Float& x, const Float& y) { return x + y; });
+}
+
+/// 0, 1, 2, …
+inline Int lane_numbers() {
+  static constexpr std::int32_t numbers[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load<Int>(numbers);
+}
+
+/// Writes the lanes whose bit is set side by side, and counts them. It may overwrite a whole
+/// packet's worth at `to`.
+inline int compress(std::int32_t* to, const Int& values, unsigned chosen) {
+#if RAYLANE_LANES == 16
+  store(to, Int(_mm512_maskz_compress_epi32(chosen, values)));
+#elif RAYLANE_LANES == 8
+  static constexpr auto shuffles = [] {
+    struct {
+      std::uint8_t lane[256][8];
+    } table{};
+    for (unsigned set = 0; set < 256; ++set) {
+      for (unsigned rest = set, place = 0; rest != 0; rest &= rest - 1) {
+        table.lane[set][place++] = std::countr_zero(rest);
+      }
+    }
+    return table;
+  }();
+  const __m256i shuffle = _mm256_cvtepu8_epi32(_mm_loadu_si64(shuffles.lane[chosen]));
+  store(to, Int(_mm256_permutevar8x32_epi32(values, shuffle)));
+#else
+  std::int32_t each[lanes];
+  store(each, values);
+  for (int lane = 0, place = 0; lane < lanes; place += int(chosen >> lane++ & 1)) {
+    to[place] = each[lane];
+  }
+#endif
+  return std::popcount(chosen);
+}
+
+/// Lane i is `value_of(i)`.
+template <class F, class Value>
+inline F from_lanes(const Value& value_of) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    using Lane = decltype(value_of(0));
+    const Lane values[]{value_of(I)...};
+    return load<F>(values);
+  }(std::make_integer_sequence<int, width<F>>{});
+}
+
+/// The positions of the set bits, lowest first: `for (int lane : SetBits{bits(mask)})`.
+struct SetBits {
+  std::uint64_t rest;
+
+  [[nodiscard]] SetBits begin() const { return *this; }
+  [[nodiscard]] static SetBits end() { return {0}; }
+  int operator*() const { return std::countr_zero(rest); }
+  void operator++() { rest &= rest - 1; }
+  bool operator==(const SetBits&) const = default;
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

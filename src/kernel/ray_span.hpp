@@ -1,0 +1,77 @@
+/// Rays as the traversals take them: a structure of arrays, in local coordinates.
+#pragma once
+
+#include <cstdint>
+
+#include "core/ray_order.hpp"
+#include "flat/lighting.hpp"
+
+namespace raylane::kernel {
+
+enum class Query {
+  nearest,  ///< Finds the distance and primitive of each ray's first hit.
+  any,      ///< Finds some primitive within each ray's reach; the distance means nothing.
+};
+
+/// The widest packet. Arrays of rays are aligned to it, and their length is a multiple of it.
+inline constexpr int widest = 16;
+
+/// The reach of a place in the arrays that holds no ray. Any reach not above 0 will do.
+inline constexpr float idle = -1;
+
+/// As many rays of differing origins as are traversed together.
+inline constexpr int stream_rays = 8 * block_rays;
+
+struct RaySpan {
+  int count = 0;
+  flat::Source source{};              ///< The origin of all, if `origin` is null.
+  Vector3<const float*> origin{};     ///< Finite.
+  Vector3<const float*> direction{};  ///< Of unit length; finite even where idle.
+  const float* reach = nullptr;       ///< May be infinite.
+  float* distance = nullptr;          ///< Out. A ray that hits nothing keeps its reach.
+  std::int32_t* primitive = nullptr;  ///< Out. May be `no_hit`.
+
+  [[nodiscard]] bool shares_origin() const { return origin.x == nullptr; }
+
+  [[nodiscard]] RaySpan part(int first, int length) const {
+    const auto from_first = [&](const Vector3<const float*>& v) -> Vector3<const float*> {
+      return {v.x + first, v.y + first, v.z + first};
+    };
+    return {length,
+            source,
+            shares_origin() ? origin : from_first(origin),
+            from_first(direction),
+            reach + first,
+            distance + first,
+            primitive + first};
+  }
+};
+
+/// An aligned array with a spare packet at its end. That also keeps arrays that lie side by side
+/// from falling on the same cache sets.
+template <class T, int Count>
+struct alignas(64) Column {
+  T values[Count + widest];
+
+  operator T*() { return values; }
+  operator const T*() const { return values; }
+};
+
+/// Storage behind a RaySpan.
+template <int Count>
+struct RayBuffer {
+  Vector3<Column<float, Count>> origin, direction;
+  Column<float, Count> reach, distance;
+  Column<std::int32_t, Count> primitive;
+
+  RaySpan from(const flat::Source& source, int count) {
+    return {count, source, {}, {direction.x, direction.y, direction.z}, reach, distance, primitive};
+  }
+  RaySpan scattered(int count) {
+    RaySpan span = from({}, count);
+    span.origin = {origin.x, origin.y, origin.z};
+    return span;
+  }
+};
+
+}  // namespace raylane::kernel

@@ -1,0 +1,156 @@
+// Gives each group of rays to the traversal that suits it.
+#include "kernel/entry_points.hpp"
+#include "kernel/traversal/packets.hpp"
+#include "kernel/traversal/sorting.hpp"
+#include "kernel/traversal/streams.hpp"
+#include "kernel/traversal/tiles.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+namespace {
+
+/// Up to this many primitives, packets beat streams however their rays diverge.
+constexpr int few_primitives = 32;
+/// From this many, sorting a strewn tile's rays saves more than it costs.
+constexpr int many_primitives = 512;
+/// A tile is strewn if its packets are this much wider than those of a grid of pixels.
+constexpr float strewn_ratio = 2;
+/// A packet this many primitives wide passes most of them between its rays: they go as a stream.
+constexpr float sparse_ratio = 4;
+/// The cosine within which a packet's directions count as alike.
+constexpr float alike = 0.97F;
+
+int lesser(int a, int b) { return a < b ? a : b; }
+
+/// Starts the rays with no hit, and tests them against what lies outside the BVH.
+template <class Job>
+void start(const Job& job, int begin, int end) {
+  for (int first = begin; first < end; first += lanes) {
+    store(job.rays.distance + first, load<Float>(job.rays.reach + first));
+    store(job.rays.primitive + first, Int(no_hit));
+  }
+  for (const Ref leaf : job.geometry.unbounded) test_leaf(job, leaf, begin, end);
+}
+
+/// How far from the origin the BVH's primitives are met, roughly.
+template <class Job>
+float distance_to_primitives(const Job& job) {
+  const Vec3f away = job.geometry.centre - job.rays.source.position;
+  return __builtin_sqrtf(dot(away, away));
+}
+
+/// Traces the rays as a tile, unless they are better off with `sorter` or `streams`; either of
+/// those may be null.
+template <class Job>
+void trace_tile(const Job& job, int begin, int end, Sorter<Job>* sorter, Streams<Job>* streams) {
+  int first = begin;
+  while (first < end && job.live(first) == 0) first += lanes;
+  if (first == end) return;
+
+  Tile tile(job, begin, end, first + std::countr_zero(job.live(first)));
+  if (!tile.is_narrow()) {
+    if (sorter) return sorter->add(begin, end);
+    return streams ? streams->add(begin, end) : trace_packets(job, begin, end);
+  }
+  if (sorter || streams) {
+    const auto spread = tile.spread();
+    const float grid_ratio = __builtin_sqrtf(1.0F / tile_packets);
+    if (sorter && spread.ratio > strewn_ratio * grid_ratio) return sorter->add(begin, end);
+    const float away = tile.depth() < infinity ? tile.depth() : distance_to_primitives(job);
+    if (streams && spread.packet * away > sparse_ratio * job.geometry.typical_size) {
+      return streams->add(begin, end);
+    }
+  }
+  if constexpr (Job::counting) job.probe.take(Traversal::tiles, job.count_live(begin, end));
+  tile.trace();
+}
+
+template <class Job>
+bool directions_are_alike(const Job& job, int first) {
+  const unsigned live = job.live(first);
+  if (std::popcount(live) * 2 <= lanes) return false;
+  const Vec3f leader = job.direction_of_ray(first + std::countr_zero(live));
+  const Float cosine = dot(load(job.rays.direction, first), vector_of<Float>(leader));
+  return (bits(cosine < Float(alike)) & live) == 0;
+}
+
+template <class Job>
+void trace_batch(const Job& job, Traversal traversal, int offset) {
+  const bool automatic = traversal == Traversal::automatic;
+  const bool crowded = job.geometry.bounded_count >= many_primitives;
+  Streams streams(job);
+  Sorter sorter(job);
+  job.probe.renumber(offset, nullptr);
+
+  // A tile's worth at a time, so that the rays stay in the first-level cache.
+  for (int begin = 0; begin < job.rays.count; begin += tile_rays) {
+    const int end = lesser(begin + tile_rays, job.rays.count);
+    start(job, begin, end);
+    if (job.geometry.nodes.empty()) continue;
+
+    if (traversal == Traversal::brute) {
+      job.probe.take(Traversal::brute, job.count_live(begin, end));
+      flat::for_each_bounded_leaf(job.geometry,
+                                  [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
+    } else if (traversal == Traversal::single) {
+      trace_single(job, begin, end);
+    } else if (traversal == Traversal::streams) {
+      streams.add(begin, end);
+    } else if (Job::shared_origin && traversal != Traversal::packets) {
+      if constexpr (Job::shared_origin) {
+        trace_tile(job, begin, end, crowded ? &sorter : nullptr,
+                   crowded && automatic ? &streams : nullptr);
+      }
+    } else if (!automatic || job.geometry.bounded_count <= few_primitives) {
+      trace_packets(job, begin, end);
+    } else {
+      for (int first = begin; first < end; first += lanes) {
+        if (lanes > 1 && directions_are_alike(job, first)) {
+          trace_packets(job, first, first + lanes);
+        } else {
+          streams.add(first, first + lanes);
+        }
+      }
+    }
+  }
+  streams.trace();
+
+  if constexpr (Job::shared_origin) {
+    if (sorter.empty()) return;
+    const Job sorted{job.geometry, sorter.sort(), job.scratch, job.probe};
+    Streams sorted_streams(sorted);
+    job.probe.renumber(offset, job.scratch.sorted_from);
+    for (int begin = 0; begin < sorted.rays.count; begin += tile_rays) {
+      trace_tile<Job>(sorted, begin, lesser(begin + tile_rays, sorted.rays.count), nullptr,
+                      automatic ? &sorted_streams : nullptr);
+    }
+    sorted_streams.trace();
+    sorter.give_back();
+  }
+}
+
+template <Query Q, bool SharedOrigin, class Probe>
+void trace_all(const flat::Geometry& geometry, const RaySpan& rays, Traversal traversal,
+               Scratch& scratch, Probe& probe) {
+  constexpr int batch = SharedOrigin ? block_rays : stream_rays;
+  for (int first = 0; first < rays.count; first += batch) {
+    const RaySpan part = rays.part(first, lesser(batch, rays.count - first));
+    trace_batch(Job<Q, SharedOrigin, Probe>{geometry, part, scratch, probe}, traversal, first);
+  }
+}
+
+}  // namespace
+
+void trace(const flat::Geometry& geometry, const RaySpan& rays, Query query, Traversal traversal,
+           Scratch& scratch, CountingProbe* probe) {
+  // Turns the three choices into template arguments.
+  const auto run = [&]<class Probe>(Probe& chosen) {
+    constexpr decltype(&trace_all<Query::any, true, Probe>) forms[2][2]{
+        {trace_all<Query::nearest, false>, trace_all<Query::nearest, true>},
+        {trace_all<Query::any, false>, trace_all<Query::any, true>}};
+    forms[query == Query::any][rays.shares_origin()](geometry, rays, traversal, scratch, chosen);
+  };
+  EmptyProbe empty;
+  probe ? run(*probe) : run(empty);
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA

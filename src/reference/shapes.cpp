@@ -1,0 +1,168 @@
+#include "reference/shapes.hpp"
+
+#include <cmath>
+#include <variant>
+
+namespace raylane::reference {
+namespace {
+
+/// Keeps the nearest of the crossings that it is offered, and the earlier of two that tie.
+class Nearest {
+ public:
+  explicit Nearest(const Ray& ray) : origin_(ray.origin) {}
+
+  void offer(const Crossing& crossing) {
+    const double t = crossing.distance;
+    if (t > 0 && std::isfinite(t) && (!best || t < best->distance - tolerance(origin_, t))) {
+      best = crossing;
+    }
+  }
+
+  std::optional<Crossing> best;
+
+ private:
+  Vec3 origin_;
+};
+
+Vec3 at(const Ray& ray, double t) { return ray.origin + ray.direction * t; }
+
+/// `gap`, the origin's distance from a surface; or 0 if that is only the rounding of coordinates
+/// of this size. Then the ray meets the surface at 0, which does not count.
+double beyond_rounding(double gap, const Vec3& a, const Vec3& b) {
+  return std::abs(gap) > 0x1p-48 * (length(a) + length(b)) ? gap : 0;
+}
+
+/// Calls `take(t)` for each solution of a·t² + 2b·t + c = 0. It may be infinite or NaN if a is 0.
+template <class Take>
+void solve(double a, double b, double c, const Take& take) {
+  const double discriminant = b * b - a * c;
+  if (discriminant < -0x1p-50 * b * b) return;
+  const double q = -(b + std::copysign(std::sqrt(std::max(discriminant, 0.0)), b));
+  take(q / a);
+  take(c / q);
+}
+
+/// NaN for a ray that is parallel to the plane.
+double distance_to_plane(const Ray& ray, const Vec3& point, const Vec3& normal) {
+  const double approach = dot(ray.direction, normal);
+  if (std::abs(approach) < 0x1p-48) return NAN;
+  return beyond_rounding(dot(point - ray.origin, normal), point * normal, ray.origin * normal) /
+         approach;
+}
+
+void cross_disc(const Ray& ray, const Vec3& centre, const Vec3& normal, double radius,
+                Nearest& nearest) {
+  const double t = distance_to_plane(ray, centre, normal);
+  if (length(at(ray, t) - centre) <= radius) nearest.offer({t, normal});
+}
+
+/// The side of a cylinder or cone, whose radius is `radius` at mid-height and shrinks by `taper`
+/// for each unit along the axis.
+template <class S>
+void cross_side(const Ray& ray, const S& shape, double radius, double taper, Wrap wrap,
+                Nearest& nearest) {
+  const auto across = [&](const Vec3& v) { return v - shape.axis * dot(v, shape.axis); };
+  const Vec3 start = ray.origin - shape.centre, o = across(start), d = across(ray.direction);
+  // At t the side's radius is r0 + r1·t, and the ray is |o + t·d| from the axis.
+  const double r0 = radius - taper * dot(start, shape.axis);
+  const double r1 = -taper * dot(ray.direction, shape.axis);
+  const double gap = beyond_rounding(length(o) - std::abs(r0), shape.centre, ray.origin);
+  solve(dot(d, d) - r1 * r1, dot(o, d) - r0 * r1, gap * (length(o) + std::abs(r0)), [&](double t) {
+    const Vec3 offset = start + ray.direction * t, outwards = across(offset);
+    const bool at_apex =
+        taper > 0 && length(outwards) <= 0x1p-40 * length(start) && dot(offset, shape.axis) > 0;
+    if (at_apex) {
+      nearest.offer({t, shape.axis, wrap});
+    } else if (std::abs(dot(offset, shape.axis)) <= shape.height / 2) {
+      nearest.offer({t, unit(unit(outwards) + shape.axis * taper), wrap});
+    }
+  });
+}
+
+void cross_shape(const Ray& ray, const Sphere& sphere, Nearest& nearest) {
+  const Vec3 start = ray.origin - sphere.centre;
+  const double radius = sphere.diameter / 2, away = length(start);
+  const double gap = beyond_rounding(away - radius, sphere.centre, ray.origin);
+  solve(1, dot(start, ray.direction), gap * (away + radius), [&](double t) {
+    nearest.offer({t, unit(start + ray.direction * t), Wrap::globe});
+  });
+}
+
+void cross_shape(const Ray& ray, const Plane& plane, Nearest& nearest) {
+  nearest.offer({distance_to_plane(ray, plane.point, plane.normal), plane.normal});
+}
+
+void cross_shape(const Ray& ray, const Cylinder& cylinder, Nearest& nearest) {
+  const double radius = cylinder.diameter / 2;
+  const Vec3 half = cylinder.axis * (cylinder.height / 2);
+  cross_side(ray, cylinder, radius, 0, Wrap::tube, nearest);
+  cross_disc(ray, cylinder.centre + half, cylinder.axis, radius, nearest);
+  cross_disc(ray, cylinder.centre - half, -cylinder.axis, radius, nearest);
+}
+
+void cross_shape(const Ray& ray, const Cone& cone, Nearest& nearest) {
+  const double radius = cone.diameter / 2;
+  cross_side(ray, cone, radius / 2, radius / cone.height, Wrap::funnel, nearest);
+  cross_disc(ray, cone.centre - cone.axis * (cone.height / 2), -cone.axis, radius, nearest);
+}
+
+/// The share of each corner in the point where the ray meets the triangle's plane is in proportion
+/// to the volume between the ray and the opposite edge. The point is inside if none is negative.
+std::optional<Vec3> corner_shares(const Ray& ray, const Triangle& triangle) {
+  const auto volume = [&](const Vec3& from, const Vec3& to) {
+    return dot(cross(from - ray.origin, to - from), ray.direction);
+  };
+  const Vec3 volumes{volume(triangle.b, triangle.c), volume(triangle.c, triangle.a),
+                     volume(triangle.a, triangle.b)};
+  const Vec3 shares = volumes * (1 / (volumes.x + volumes.y + volumes.z));
+  constexpr double least = -1e-10;  // Closes the seams between neighbours.
+  if (shares.x >= least && shares.y >= least && shares.z >= least) return shares;
+  return std::nullopt;
+}
+
+Crossing crossing_of_plane(const Ray& ray, const Triangle& triangle) {
+  const Vec3 normal = unit(cross(triangle.b - triangle.a, triangle.c - triangle.a));
+  return {distance_to_plane(ray, triangle.a, normal), normal};
+}
+
+void cross_shape(const Ray& ray, const Triangle& triangle, Nearest& nearest) {
+  if (corner_shares(ray, triangle)) nearest.offer(crossing_of_plane(ray, triangle));
+}
+
+void cross_shape(const Ray& ray, const Mesh& mesh, Nearest& nearest) {
+  const MeshData& data = *mesh.data;
+  for (std::size_t face = 0; face < data.faces.size(); ++face) {
+    const auto [a, b, c] = data.faces[face];
+    const auto corner = [&](std::uint32_t i) {
+      return data.vertices[i] * mesh.scale + mesh.position;
+    };
+    const Triangle triangle{corner(a), corner(b), corner(c)};
+    const std::optional<Vec3> shares = corner_shares(ray, triangle);
+    if (!shares) continue;
+
+    Crossing crossing = crossing_of_plane(ray, triangle);
+    crossing.face = face;
+    if (!data.normals.empty()) {
+      // A zero normal makes this NaN.
+      const Vec3 blend =
+          unit(unit(data.normals[a]) * shares->x + unit(data.normals[b]) * shares->y +
+               unit(data.normals[c]) * shares->z);
+      if (is_finite(blend)) crossing.smooth_normal = blend;
+    }
+    nearest.offer(crossing);
+  }
+}
+
+}  // namespace
+
+double tolerance(const Vec3& origin, double distance) {
+  return 0x1p-32 * distance + 0x1p-44 * largest_component(origin);
+}
+
+std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray) {
+  Nearest nearest(ray);
+  std::visit([&](const auto& typed) { cross_shape(ray, typed, nearest); }, shape);
+  return nearest.best;
+}
+
+}  // namespace raylane::reference

@@ -1,0 +1,33 @@
+/// Each shape's mathematics in float64, as a textbook has it. None of it is shared with the
+/// kernels.
+#pragma once
+
+#include <optional>
+
+#include "core/vec.hpp"
+
+namespace raylane::reference {
+
+struct Ray {
+  Vec3 origin{};
+  Vec3 direction{};  ///< Of unit length.
+};
+
+/// How a pattern is wrapped round the part of a shape that was hit.
+enum class Wrap { flat, globe, tube, funnel };
+
+struct Crossing {
+  double distance = 0;
+  Vec3 normal{};  ///< Outwards, of unit length.
+  Wrap wrap = Wrap::flat;
+  std::optional<Vec3> smooth_normal{};
+  std::size_t face = 0;  ///< Of a mesh.
+};
+
+/// The ray's first crossing of the shape's surface, leaving out one at the ray's own origin.
+std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray);
+
+/// Distances from `origin` that differ by no more than this are the same but for rounding.
+double tolerance(const Vec3& origin, double distance);
+
+}  // namespace raylane::reference

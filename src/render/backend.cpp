@@ -1,0 +1,65 @@
+#include "render/backend.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+namespace raylane {
+namespace {
+
+struct Entry {
+  Backend backend;
+  const kernel::Kernels* kernels = nullptr;
+};
+
+std::array<Entry, 6> entries() {
+  std::array<Entry, 6> all{{{{"reference", 1, true}},
+                            {{"scalar", 1, true}, &kernel::scalar::kernels},
+                            {{"neon", 4}},
+                            {{"sse4.2", 4}},
+                            {{"avx2", 8}},
+                            {{"avx512", 16}}}};
+  [[maybe_unused]] const auto offer = [&](int index, const kernel::Kernels& kernels, bool runs) {
+    all[index].backend.available = runs;
+    all[index].kernels = &kernels;
+  };
+#if defined(__aarch64__)
+  offer(2, kernel::neon::kernels, true);
+#elif defined(__x86_64__)
+  // Unlike xsimd's own test, this also asks whether the system saves the wide registers.
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  offer(3, kernel::sse42::kernels,
+        __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt"));
+  offer(4, kernel::avx2::kernels, avx2);
+  offer(5, kernel::avx512::kernels,
+        avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+            __builtin_cpu_supports("avx512bw"));
+#endif
+  return all;
+}
+
+}  // namespace
+
+std::vector<Backend> backends() {
+  std::vector<Backend> all;
+  for (const Entry& entry : entries()) all.push_back(entry.backend);
+  return all;
+}
+
+BackendChoice choose_backend(std::string_view name) {
+  BackendChoice choice;
+  for (const auto& [backend, kernels] : entries()) {
+    if (name == "auto" ? backend.available : name == backend.name) choice = {backend, kernels, {}};
+  }
+  if (choice.backend.name.empty()) {
+    choice.error = fmt::format("Unknown back end '{}'", name);
+  } else if (!choice.backend.available) {
+    choice.error = fmt::format("The {} back end cannot run on this processor", name);
+  }
+  return choice;
+}
+
+}  // namespace raylane

@@ -1,0 +1,21 @@
+/// Choosing a back end by name.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kernel/kernels.hpp"
+#include "raylane/renderer.hpp"
+
+namespace raylane {
+
+struct BackendChoice {
+  Backend backend;
+  const kernel::Kernels* kernels = nullptr;  ///< Null for the reference.
+  std::string error;                         ///< Empty if the back end can run here.
+};
+
+/// `name` may be "auto".
+BackendChoice choose_backend(std::string_view name);
+
+}  // namespace raylane

@@ -1,0 +1,146 @@
+#include "render/painter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "reference/tracer.hpp"
+
+namespace raylane {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "The kernels pack pixels in words");
+
+std::vector<flat::Lamp> lamps_for(const flat::FlatScene& scene, const RenderOptions& options) {
+  std::vector<flat::Lamp> lamps = scene.lighting.lamps;
+  if (options.light_radius) {
+    const double radius = *options.light_radius * scene.geometry.frame.scale;
+    for (flat::Lamp& lamp : lamps) lamp.radius = float(std::min(radius, flat::LocalFrame::range));
+  }
+  return lamps;
+}
+
+flat::Source eye_for(const flat::FlatScene& scene, const RenderOptions& options) {
+  const flat::LocalFrame& frame = scene.geometry.frame;
+  if (!options.camera || options.camera->position == frame.anchor) return scene.lighting.camera;
+  return {vector_of<float>(frame.within_range(options.camera->position))};
+}
+
+}  // namespace
+
+Painter::Painter(const World& world, const RenderOptions& options, const kernel::Kernels* kernels,
+                 const Target& target)
+    : world_(world),
+      options_(options),
+      kernels_(kernels),
+      target_(target),
+      lamps_(lamps_for(world.flat, options)),
+      frame_{world.flat,
+             options,
+             Lens(options.camera.value_or(world.scene.camera), options.size, options.mirror),
+             eye_for(world.flat, options),
+             lamps_.data(),
+             options.samples > 1 && options.aov == Aov::colour &&
+                 std::ranges::any_of(lamps_, [](const auto& lamp) { return lamp.radius > 0; })} {
+  if (!kernels) return;
+  workspace_ = std::make_unique<kernel::Workspace>(world.flat.geometry);
+  if (!target.measurement) return;
+  tally_.counting = target.measurement->mode == Measurement::Mode::count;
+  tally_.timing = !tally_.counting;
+  costs_.resize(block_rays);
+  tally_.costs = costs_.data();
+}
+
+bool Painter::paint(PixelOffset corner) {
+  if (!kernels_) {
+    paint_with_reference(corner);
+    return !options_.stop.stop_requested();
+  }
+  const auto start = tally_.lap_start = std::chrono::steady_clock::now();
+  for (int sample = 0; sample < options_.samples; ++sample) {
+    if (options_.stop.stop_requested()) return false;
+    kernels_->sample_block(frame_, corner, sample, *workspace_, tally_);
+  }
+  copy_pixels(corner);
+  tally_.lap(Step::store);
+
+  if (tally_.counting) copy_costs(corner);
+  if (tally_.timing) {
+    const int columns = (options_.size.width + block_side - 1) / block_side;
+    target_.measurement->block_seconds[corner.y / block_side * columns + corner.x / block_side] =
+        std::chrono::duration<double>(tally_.lap_start - start).count();
+  }
+  return true;
+}
+
+void Painter::paint_with_reference(PixelOffset corner) {
+  reference::Tracer tracer(world_.scene, world_.scales, options_, tally_.rays);
+  for (int y = corner.y; y < corner.y + block_side; ++y) {
+    for (int x = corner.x; x < corner.x + block_side; ++x) {
+      if (is_wanted(x, y)) *pixel_at(x, y) = tracer.pixel(x, y);
+    }
+  }
+}
+
+void Painter::copy_pixels(PixelOffset corner) {
+  const std::int32_t* pixels = workspace_->pixels;
+  const bool whole = is_wanted(corner.x, corner.y) &&
+                     is_wanted(corner.x + block_side - 1, corner.y + block_side - 1);
+  if (whole && !frame_.soft_shadows) {
+    // In the dense order, 16 rays are four rows of four pixels.
+    for (int ray = 0; ray < block_rays; ray += 16) {
+      Pixel* cell =
+          pixel_at(corner.x + int(dense_order.x[ray]), corner.y + int(dense_order.y[ray]));
+      for (int row = 0; row < 4; ++row) {
+        std::memcpy(static_cast<void*>(cell + row * target_.stride), pixels + ray + 4 * row, 16);
+      }
+    }
+    return;
+  }
+  const RayOrder& order = frame_.order();
+  for (int ray = 0; ray < block_rays; ++ray) {
+    const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
+    if (is_wanted(x, y)) *pixel_at(x, y) = std::bit_cast<Pixel>(pixels[ray]);
+  }
+}
+
+void Painter::copy_costs(PixelOffset corner) {
+  const RayOrder& order = frame_.order();
+  for (int ray = 0; ray < block_rays; ++ray) {
+    const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
+    const Cost cost = std::exchange(costs_[ray], {});
+    if (is_wanted(x, y))
+      target_.measurement->pixels[std::size_t(y) * options_.size.width + x] = cost;
+  }
+}
+
+void Painter::report(RayCounts& rays) const {
+  rays.primary += tally_.rays.primary;
+  rays.shadow += tally_.rays.shadow;
+  rays.secondary += tally_.rays.secondary;
+  if (!target_.measurement) return;
+
+  const auto add = [](auto& totals, const auto& own) {
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += own[i];
+  };
+  add(target_.measurement->step_seconds, tally_.step_seconds);
+  for (std::size_t kind = 0; kind < ray_kinds; ++kind) {
+    KindCounters& totals = target_.measurement->counters[kind];
+    add(totals.by_stage, tally_.counters[kind].by_stage);
+    add(totals.by_type, tally_.counters[kind].by_type);
+    add(totals.by_traversal, tally_.counters[kind].by_traversal);
+  }
+}
+
+Pixel* Painter::pixel_at(int x, int y) const {
+  return &target_.pixels[(y - target_.region.y) * target_.stride + (x - target_.region.x)];
+}
+
+bool Painter::is_wanted(int x, int y) const {
+  const Region& region = target_.region;
+  return x >= region.x && x < region.x + region.width && y >= region.y &&
+         y < region.y + region.height;
+}
+
+}  // namespace raylane

@@ -1,0 +1,52 @@
+/// One thread's part in a frame.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kernel/kernels.hpp"
+#include "render/world.hpp"
+
+namespace raylane {
+
+/// Where a frame goes.
+struct Target {
+  Region region;
+  std::span<Pixel> pixels;
+  std::size_t stride;
+  Measurement* measurement;  ///< May be null.
+};
+
+class Painter {
+ public:
+  /// Without `kernels`, it paints with the reference.
+  Painter(const World& world, const RenderOptions& options, const kernel::Kernels* kernels,
+          const Target& target);
+
+  /// Paints the target's part of the block whose top left pixel is `corner`. Returns false if it
+  /// was asked to stop first.
+  bool paint(PixelOffset corner);
+
+  /// Adds what it has counted to `rays` and to the target's measurement.
+  void report(RayCounts& rays) const;
+
+ private:
+  void paint_with_reference(PixelOffset corner);
+  void copy_pixels(PixelOffset corner);
+  void copy_costs(PixelOffset corner);
+  [[nodiscard]] Pixel* pixel_at(int x, int y) const;
+  [[nodiscard]] bool is_wanted(int x, int y) const;
+
+  const World& world_;
+  const RenderOptions& options_;
+  const kernel::Kernels* kernels_;
+  Target target_;
+  std::vector<flat::Lamp> lamps_;
+  kernel::Frame frame_;
+  std::unique_ptr<kernel::Workspace> workspace_;
+  std::vector<Cost> costs_;
+  kernel::Tally tally_;
+};
+
+}  // namespace raylane
