@@ -8,7 +8,14 @@
 #include <limits>
 #include <utility>
 
+// g++ 12 warns of the undefined vectors that its own AVX-512 intrinsics start from.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 
 namespace raylane::kernel::RAYLANE_ISA {
 
@@ -194,6 +201,9 @@ inline F from_lanes(const Value& value_of) {
     return load<F>(values);
   }(std::make_integer_sequence<int, width<F>>{});
 }
+
+/// Of a set that is not empty.
+inline int first_lane(unsigned set) { return lanes == 1 ? 0 : std::countr_zero(set); }
 
 /// The positions of the set bits, lowest first: `for (int lane : SetBits{bits(mask)})`.
 struct SetBits {

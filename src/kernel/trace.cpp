@@ -46,7 +46,7 @@ void trace_tile(const Job& job, int begin, int end, Sorter<Job>* sorter, Streams
   while (first < end && job.live(first) == 0) first += lanes;
   if (first == end) return;
 
-  Tile tile(job, begin, end, first + std::countr_zero(job.live(first)));
+  Tile tile(job, begin, end, first + first_lane(job.live(first)));
   if (!tile.is_narrow()) {
     if (sorter) return sorter->add(begin, end);
     return streams ? streams->add(begin, end) : trace_packets(job, begin, end);
@@ -68,7 +68,7 @@ template <class Job>
 bool directions_are_alike(const Job& job, int first) {
   const unsigned live = job.live(first);
   if (std::popcount(live) * 2 <= lanes) return false;
-  const Vec3f leader = job.direction_of_ray(first + std::countr_zero(live));
+  const Vec3f leader = job.direction_of_ray(first + first_lane(live));
   const Float cosine = dot(load(job.rays.direction, first), vector_of<Float>(leader));
   return (bits(cosine < Float(alike)) & live) == 0;
 }

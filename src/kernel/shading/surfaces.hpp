@@ -9,7 +9,7 @@ namespace raylane::kernel::RAYLANE_ISA {
 class PacketHits {
  public:
   PacketHits(const flat::FlatScene& scene, const std::int32_t* primitives, const Mask& hit)
-      : scene_(scene), leader_(primitives[std::countr_zero(bits(hit))]) {
+      : scene_(scene), leader_(primitives[first_lane(bits(hit))]) {
     const Int filled = select(hit, load<Int>(primitives), Int(leader_));
     store(primitives_, filled);
     uniform_ = !any(float_mask(filled != Int(leader_)));
@@ -26,7 +26,7 @@ class PacketHits {
   void for_each_type(const Mask& hit, const Action& action) const {
     const Int types = paint<Int>([](const flat::Paint& paint) { return paint.place.type(); });
     for (unsigned rest = bits(hit); rest != 0;) {
-      const int type = paint_of(primitives_[std::countr_zero(rest)]).place.type();
+      const int type = paint_of(primitives_[first_lane(rest)]).place.type();
       const Mask chosen = hit && float_mask(types == Int(type));
       Types::with(type, [&]<class S> { action.template operator()<S>(chosen); });
       rest &= ~bits(chosen);
@@ -36,7 +36,7 @@ class PacketHits {
   /// The primitives of the `chosen` lanes, which are of type S.
   template <class S>
   [[nodiscard]] Packed<S, Float> shapes(const Mask& chosen) const {
-    const Ref first = paint_of(primitives_[std::countr_zero(bits(chosen))]).place;
+    const Ref first = paint_of(primitives_[first_lane(bits(chosen))]).place;
     if (uniform_) return one_of(scene_.geometry.leaf<S>(first), first.place());
     const float* fields[lanes];
     for (int lane = 0; lane < lanes; ++lane) {
@@ -53,7 +53,7 @@ class PacketHits {
   void for_each_finish(const Mask& chosen, const Action& action) const {
     const Int finishes = paint<Int>([](const flat::Paint& paint) { return paint.finish; });
     for (unsigned rest = bits(chosen && float_mask(finishes > Int(flat::plain))); rest != 0;) {
-      const std::int32_t index = paint_of(primitives_[std::countr_zero(rest)]).finish;
+      const std::int32_t index = paint_of(primitives_[first_lane(rest)]).finish;
       const Mask same = chosen && float_mask(finishes == Int(index));
       action(scene_.materials.finishes[index], same);
       rest &= ~bits(same);
@@ -63,7 +63,7 @@ class PacketHits {
   /// Blends the corner normals of the `chosen` lanes' triangles; zero for a flat face.
   [[nodiscard]] Vector blended_normal(const flat::Finish& finish, const Mask& chosen,
                                       const Vector& shares) const {
-    const std::int32_t first = primitives_[std::countr_zero(bits(chosen))];
+    const std::int32_t first = primitives_[first_lane(bits(chosen))];
     std::int32_t index[lanes];
     store(index, select(chosen, load<Int>(primitives_), Int(first)) + finish.normals_offset);
     const auto corner = [&](int which) {

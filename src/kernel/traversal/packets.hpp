@@ -15,7 +15,7 @@ class PacketWalk {
     const Vector& d = ray.direction;
     inverse_ = {safe_inverse(d.x), safe_inverse(d.y), safe_inverse(d.z)};
     scaled_origin_ = ray.origin * inverse_;
-    octant_ = octant_of(job.direction_of_ray(first + std::countr_zero(job.live(first))));
+    octant_ = octant_of(job.direction_of_ray(first + first_lane(job.live(first))));
   }
 
   void visit(const Node& node, unsigned live) const {

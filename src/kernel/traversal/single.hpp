@@ -80,7 +80,7 @@ template <class S, class Job>
 
     if constexpr (Job::query == Query::any) {
       ray.distance = idle;
-      ray.primitive = leaf.primitive[first + std::countr_zero(close)];
+      ray.primitive = leaf.primitive[first + first_lane(close)];
       return;
     }
     float each[width<Row>];

@@ -38,7 +38,7 @@ class Sorter {
     for (int first = begin; first < end; first += lanes) {
       const unsigned live = job_.live(first);
       if (live == 0) continue;
-      if (empty()) view_ = View({}, job_.direction_of_ray(first + std::countr_zero(live)));
+      if (empty()) view_ = View({}, job_.direction_of_ray(first + first_lane(live)));
       // The stereographic map has room for all directions but the one straight back.
       const Vector direction = load(view_.turned(job_.rays.direction), first);
       const Float scale = Float(1) / max(direction.z * view_.sign + 1.0F, Float(0.5F));
