@@ -1,0 +1,29 @@
+tracer_fixtures = declare_dependency(
+  link_with: static_library('tracer-fixtures', 'fixtures.cpp', dependencies: [testing, render]),
+  dependencies: [testing, render],
+)
+
+tracer_tests = executable(
+  'tracer-tests',
+  'bvh.cpp',
+  'counters.cpp',
+  'frames.cpp',
+  'kernels.cpp',
+  'reference.cpp',
+  dependencies: tracer_fixtures,
+  override_options: test_options,
+)
+test('tracer', tracer_tests, suite: 'tracer', timeout: 1800)
+
+scene_tests = executable(
+  'scene-tests',
+  'scenes.cpp',
+  dependencies: [tracer_fixtures, io],
+  override_options: test_options,
+)
+test('scenes', scene_tests, suite: 'tracer', timeout: 1800)
+
+# Sanitizers keep functions from being inlined.
+if get_option('b_sanitize') == 'none'
+  test('wide symbols', find_program('wide_symbols.sh'), args: [find_program('nm').full_path(), kernel_sets], suite: 'tracer')
+endif
