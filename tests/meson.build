@@ -17,6 +17,14 @@ testing = declare_dependency(
 # Catch2's macros take far longer to optimise than to run.
 test_options = ['optimization=0']
 
+# For the tests in Python that run the program: see support/program.py.
+python = find_program('python3')
+program_environment = {
+  'RAYLANE': raylane.full_path(),
+  'SANITIZER': get_option('b_sanitize'),
+  'PYTHONPATH': meson.current_source_dir() / 'support',
+}
+
 subdir('io')
 subdir('fuzz')
 subdir('tracer')

@@ -1,0 +1,3 @@
+subdir('viewer')
+subdir('cli')
+subdir('mpi')

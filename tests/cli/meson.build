@@ -1,0 +1,11 @@
+foreach name : ['commands', 'manual', 'outputs', 'render', 'usage']
+  test(
+    'cli ' + name,
+    python,
+    args: files(name + '_test.py'),
+    env: program_environment,
+    depends: raylane,
+    suite: 'cli',
+    timeout: 300,
+  )
+endforeach

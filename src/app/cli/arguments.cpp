@@ -1,0 +1,242 @@
+/// The only file that includes CLI11, which is slow to compile.
+#include "app/cli/arguments.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "app/cli/values.hpp"
+#include "core/limits.hpp"
+
+namespace raylane::cli {
+namespace {
+
+using Store = std::function<void(const std::string&)>;
+
+/// A flag or a positional argument whose every value goes to `store`.
+CLI::Option* option(CLI::App& app, const std::string& name, const std::string& form,
+                    const std::string& help, const Store& store) {
+  const auto store_all = [=](const CLI::results_t& values) {
+    for (const std::string& text : values) {
+      try {
+        store(text);
+      } catch (const UsageError& error) {
+        throw UsageError(fmt::format("Invalid {} '{}': {}", name.substr(name.find(',') + 1), text,
+                                     error.what()));
+      }
+    }
+    return true;
+  };
+  return app.add_option(name, store_all, help)->type_name(form)->take_last();
+}
+
+CLI::Option* many(CLI::Option* option) {
+  return option->expected(1, -1)->allow_extra_args()->take_all()->required();
+}
+
+Store path_to(std::filesystem::path& path) {
+  return [&path](const std::string& text) {
+    if (text.empty()) throw UsageError("expected the name of a file");
+    path = text;
+  };
+}
+
+template <class Target, class T>
+Store number_to(Target& target, T least, T most) {
+  return [=, &target](const std::string& text) { target = parse_number(text, least, most); };
+}
+
+template <class T>
+Store choice_to(T& target, std::vector<std::pair<std::string_view, T>> choices) {
+  return [&target, choices = std::move(choices)](const std::string& text) {
+    std::string names;
+    for (const auto& [name, value] : choices) {
+      if (name == text) return void(target = value);
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+    }
+    throw UsageError("expected one of " + names);
+  };
+}
+
+CLI::App& command(CLI::App& parent, Arguments& a, Command which, const std::string& name,
+                  const std::string& help) {
+  return *parent.add_subcommand(name, help)->callback([&a, which] { a.command = which; });
+}
+
+void add_size(CLI::App& app, Arguments& a, const std::string& help) {
+  option(app, "--size", "WxH", help, [&a](const std::string& text) { a.size = parse_size(text); });
+}
+
+void add_output(CLI::App& app, Arguments& a, const std::string& form) {
+  option(app, "-o,--output", form, "The file to write", path_to(a.output))->required();
+}
+
+/// For every command that reads a scene.
+void add_reading(CLI::App& app, Arguments& a) {
+  const auto mode = [&](const std::string& name, ReadMode value, const std::string& help) {
+    return app.add_flag_callback(
+        name, [&a, value] { a.mode = value; }, help);
+  };
+  CLI::Option* strict = mode("--strict", ReadMode::strict, "Accept only the core format");
+  mode("--lenient", ReadMode::lenient, "Draw what can be read; warn of the rest")->excludes(strict);
+  app.add_flag("--mirror", a.render.mirror, "Flip the picture left to right");
+}
+
+/// For every command that draws a scene.
+void add_drawing(CLI::App& app, Arguments& a, int samples = RenderOptions{}.samples) {
+  RenderOptions& r = a.render;
+  app.preparse_callback([&r, samples](std::size_t /*words*/) { r.samples = samples; });
+  option(app, "SCENE", "", "A .rt file [the built-in showcase]", path_to(a.scene));
+  add_reading(app, a);
+  add_size(app, a, fmt::format("[the scene's R line, or {}x{}]", r.size.width, r.size.height));
+  option(app, "--backend", "NAME", "reference, scalar, sse4.2, avx2, avx512, neon [auto]",
+         [&r](const std::string& text) { r.backend = parse_backend(text); });
+  option(app, "--traversal", "NAME", "tiles, packets, streams, single, brute [auto]",
+         choice_to(r.traversal, {{"auto", Traversal::automatic},
+                                 {"tiles", Traversal::tiles},
+                                 {"packets", Traversal::packets},
+                                 {"streams", Traversal::streams},
+                                 {"single", Traversal::single},
+                                 {"brute", Traversal::brute}}));
+  option(app, "--threads", "N", "[all]", number_to(r.threads, 1, limits::threads));
+  option(app, "--samples", "N", fmt::format("Samples a pixel; 1 gives hard shadows [{}]", samples),
+         number_to(r.samples, 1, limits::samples));
+  option(app, "--light-radius", "R", "0 keeps shadows hard [from the scene's scale]",
+         number_to(r.light_radius, 0.0, 1e30));
+  option(app, "--ao", "N", fmt::format("Ambient-occlusion rays a hit [{}]", r.ao_rays),
+         number_to(r.ao_rays, 0, limits::ao_rays));
+  option(app, "--mirror-depth", "N", fmt::format("Reflections in a row [{}]", r.mirror_depth),
+         number_to(r.mirror_depth, 0, limits::mirror_depth));
+}
+
+void add_view(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::view, "view", "Fly through a scene and edit it");
+  add_drawing(app, a);
+  option(app, "--frames", "N", "Show N frames, print the mean FPS and exit",
+         number_to(a.frames, 1, std::numeric_limits<int>::max()));
+  option(app, "--screenshot", "F.png", "Save the window, with its overlay, and exit",
+         path_to(a.output));
+}
+
+void add_render(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::render, "render", "Render a scene to a PNG file");
+  add_output(app, a, "F.png");
+  add_drawing(app, a);
+  option(app, "--stats", "F.json", "Write ray counts and times", path_to(a.json_file));
+  option(app, "--aov", "NAME", "Draw depth, normal or object in place of colour",
+         choice_to(a.render.aov, {{"colour", Aov::colour},
+                                  {"depth", Aov::depth},
+                                  {"normal", Aov::normal},
+                                  {"object", Aov::object}}));
+}
+
+void add_study(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::study, "study", "Report where every lane went");
+  add_output(app, a, "F.html");
+  add_drawing(app, a, study::Settings{}.frame.samples);
+  option(app, "--json", "F.json", "Also write the figures as JSON", path_to(a.json_file));
+  option(app, "--seconds", "S", fmt::format("About how long the timed runs take [{}]", a.seconds),
+         number_to(a.seconds, 0.1, 3600.0));
+}
+
+void add_check(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::check, "check", "Find the faults in scene files");
+  many(option(app, "SCENE", "", ".rt files",
+              [&a](const std::string& text) { path_to(a.scenes.emplace_back())(text); }));
+  add_reading(app, a);
+  app.add_flag("--json", a.json, "Print the findings as JSON");
+}
+
+void add_generate(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::generate, "generate", "Write a benchmark scene");
+  std::vector<std::pair<std::string_view, const Generator*>> kinds;
+  std::string help;
+  for (const Generator& kind : generators()) {
+    kinds.emplace_back(kind.name, &kind);
+    help += fmt::format("{}: {} [{}]\n", kind.name, kind.summary, kind.default_count);
+  }
+  help.pop_back();
+  option(app, "KIND", "", help, choice_to(a.generator, std::move(kinds)))->required();
+  add_output(app, a, "F.rt");
+  option(app, "--count", "N", "Objects [as shown for each kind]",
+         number_to(a.count, std::int64_t{1}, limits::objects));
+  option(app, "--seed", "S", fmt::format("The same seed gives the same file [{}]", a.seed),
+         number_to(a.seed, std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max()));
+}
+
+void add_raster(CLI::App& parent, Arguments& a) {
+  CLI::App& app = *parent.add_subcommand("raster", "Print a line or a polygon as a grid");
+  app.require_subcommand(1);
+  for (CLI::App* shape :
+       {&command(app, a, Command::raster_line, "line", "Bresenham's line between two points"),
+        &command(app, a, Command::raster_fill, "fill", "Scanline fill of three or more points")}) {
+    many(option(*shape, "POINT", "X,Y", "",
+                [&a](const std::string& text) { a.points.push_back(parse_point(text)); }));
+    add_size(*shape, a, "[100x100]");
+  }
+}
+
+void add_info(CLI::App& parent, Arguments& a) {
+  command(parent, a, Command::info, "info", "Show the version, the processor and the back ends")
+      .add_flag("--json", a.json, "Print it as JSON");
+}
+
+/// Makes `raylane [SCENE]` into `raylane view [SCENE]`.
+void imply_view(const CLI::App& app, std::vector<std::string>& words) {
+  const std::string first = words.empty() ? "" : words[0];
+  const auto named = [&](const CLI::App* command) { return command->check_name(first); };
+  if (!app.get_subcommands(named).empty()) return;
+  if (first == "-h" || first == "--help" || first == "--version") return;
+  // A bare word that names no file is more likely a mistyped command than a scene.
+  if (std::error_code ignored; !first.empty() && !first.starts_with('-') &&
+                               first.find_first_of("./") == first.npos &&
+                               !std::filesystem::exists(first, ignored)) {
+    throw UsageError(fmt::format("Unknown command '{}'", first));
+  }
+  words.insert(words.begin(), "view");
+}
+
+}  // namespace
+
+Request parse_arguments(Program program, std::vector<std::string> words) {
+  Arguments a;
+  CLI::App app("A SIMD ray packet tracer that shows where every lane went.",
+               program == Program::raylane ? "raylane" : "raylane-mpi");
+  app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
+  app.require_subcommand(1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("REQUIRED", "(required)");
+  app.group("Commands");
+  if (program == Program::raylane) {
+    for (const auto add :
+         {add_view, add_render, add_study, add_check, add_generate, add_raster, add_info}) {
+      add(app, a);
+    }
+    imply_view(app, words);
+  } else {
+    add_render(app, a);
+  }
+
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
+    return a;
+  } catch (const CLI::CallForVersion&) {
+    return app.version() + '\n';
+  } catch (const CLI::CallForHelp&) {
+    if (program == Program::raylane && app.get_subcommands().empty()) {
+      app.footer(
+          "`raylane [SCENE]` is short for `raylane view [SCENE]`.\n"
+          "`raylane COMMAND --help` lists the options of a command.");
+    }
+    return app.help();
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace raylane::cli

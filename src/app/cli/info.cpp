@@ -1,0 +1,42 @@
+#include "app/cli/info.hpp"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+
+#include "app/cli/files.hpp"
+#include "app/cli/json.hpp"
+#include "app/cli/status.hpp"
+#include "study/machine.hpp"
+
+namespace raylane::cli {
+namespace {
+
+std::string to_text(const Info& facts) {
+  std::string text =
+      fmt::format("raylane {}\nprocessor: {}\nthreads:   {}\nviewer:    {}\n\n", version(),
+                  facts.processor, facts.threads, facts.viewer ? "yes" : "not in this build");
+  text += "back end   lanes  runs here\n";
+  for (const Backend& backend : facts.backends) {
+    text += fmt::format("{:<10} {:>5}  {}{}\n", backend.name, backend.lanes,
+                        backend.available ? "yes" : "no",
+                        backend.name == facts.automatic.name ? " (auto)" : "");
+  }
+  return text;
+}
+
+}  // namespace
+
+int info(const Arguments& arguments) {
+  Info facts{study::processor_name(),
+             tbb::info::default_concurrency(),
+             backends(),
+             {},
+             RAYLANE_HAS_VIEWER};
+  for (const Backend& backend : facts.backends) {
+    if (backend.available) facts.automatic = backend;
+  }
+  print(arguments.json ? to_json(facts) : to_text(facts));
+  return success;
+}
+
+}  // namespace raylane::cli

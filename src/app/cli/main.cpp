@@ -1,0 +1,110 @@
+/// `raylane`: from the command line to a command. Those that only forward are here.
+#include <functional>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "app/cli/check.hpp"
+#include "app/cli/files.hpp"
+#include "app/cli/info.hpp"
+#include "app/cli/progress_bar.hpp"
+#include "app/cli/render.hpp"
+#include "app/cli/status.hpp"
+#include "app/viewer/viewer.hpp"
+#include "io/atomic_file.hpp"
+#include "io/writer.hpp"
+#include "raster/grid.hpp"
+
+namespace raylane::cli {
+namespace {
+
+int view(const Arguments& arguments) {
+  if constexpr (RAYLANE_HAS_VIEWER) {
+    check_outputs(arguments);
+    return viewer::view({.file = arguments.scene,
+                         .built_in_text = showcase,
+                         .mode = arguments.scene.empty() ? ReadMode::standard : arguments.mode,
+                         .render = arguments.render,
+                         .size = arguments.size,
+                         .frames = arguments.frames,
+                         .screenshot = arguments.output});
+  }
+  throw std::runtime_error("This build has no viewer: use `raylane render`, or build with SDL2");
+}
+
+int write_study(const Arguments& arguments) {
+  check_outputs(arguments);
+  const Stopwatch watch;
+  Scene scene = read_scene(arguments);
+  study::Settings settings{std::filesystem::path(scene_name(arguments)).filename().string(),
+                           options_for(scene, arguments), arguments.seconds};
+  ProgressBar bar;
+  settings.frame.progress = std::ref(bar);
+  const study::Report report = study::run(std::move(scene), settings);
+  bar.wipe();
+  print_diagnostics(report.warnings, scene_name(arguments));
+  if (!report.error.empty()) throw std::runtime_error(report.error);
+
+  replace_file(arguments.output, report.html);
+  if (!arguments.json_file.empty()) replace_file(arguments.json_file, report.json);
+  for (const std::string& finding : report.findings) say(arguments, finding);
+  announce_output(arguments, ".html", fmt::format("studied in {:.1f} s", watch.seconds()));
+  return success;
+}
+
+int generate(const Arguments& arguments) {
+  check_outputs(arguments);
+  const Generator& generator = *arguments.generator;
+  const std::size_t count = arguments.count.value_or(generator.default_count);
+  replace_file(arguments.output, to_text(generator.make(count, arguments.seed)));
+  announce_output(
+      arguments, ".rt",
+      fmt::format("{}, {}, seed {}", generator.name, counted(count, "object"), arguments.seed));
+  return success;
+}
+
+int rasterise(const Arguments& arguments) {
+  const auto& points = arguments.points;
+  const bool line = arguments.command == Command::raster_line;
+  if (line ? points.size() != 2 : points.size() < 3) {
+    throw UsageError(fmt::format("A {} points, not {}",
+                                 line ? "line needs 2" : "fill needs at least 3", points.size()));
+  }
+  const Size grid = arguments.size.value_or(Size{100, 100});
+  print(line ? raster::line_grid(points[0], points[1], grid) : raster::fill_grid(points, grid));
+  return success;
+}
+
+int run(const Request& request) {
+  if (const auto* text = std::get_if<std::string>(&request)) {
+    print(*text);
+    return success;
+  }
+  const auto& arguments = std::get<Arguments>(request);
+  // The viewer takes a signal as a request to quit, so that it can ask about unsaved edits.
+  if (arguments.command != Command::view) end_on_interrupt();
+  // clang-format off
+  switch (arguments.command) {
+    case Command::view: return view(arguments);
+    case Command::render: return render(arguments);
+    case Command::study: return write_study(arguments);
+    case Command::check: return check(arguments);
+    case Command::generate: return generate(arguments);
+    case Command::raster_line:
+    case Command::raster_fill: return rasterise(arguments);
+    case Command::info: return info(arguments);
+  }
+  // clang-format on
+  return bad_usage;
+}
+
+}  // namespace
+}  // namespace raylane::cli
+
+int main(int argc, char** argv) {
+  using namespace raylane::cli;
+  return reporting_errors([&] {
+    return run(parse_arguments(Program::raylane, {argv + 1, argv + argc}));
+  });
+}

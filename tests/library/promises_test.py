@@ -1,0 +1,51 @@
+"""What a release promises: the JSON fields, the library's symbols, and the README's example.
+
+The files in stored/ were written by released versions. Add new ones beside them; never edit one.
+"""
+
+import json
+import os
+import re
+import unittest
+from pathlib import Path
+
+from program import BALL, QUICK, ROOT, SMOKE, ProgramTest
+
+
+class Promises(ProgramTest):
+    def symbols(self, which):
+        listing = self.raylane("--dynamic", "--demangle", which, "--format=just-symbols",
+                               os.environ["LIBRARY"], program=["nm"]).stdout
+        return {re.split(r"[(\[@]", line)[0] for line in listing.splitlines()}
+
+    def test_json_keeps_its_fields(self):
+        self.assert_keeps_fields("stats-1.json", self.stats(SMOKE, *QUICK))
+        self.assert_keeps_fields("info-1.json", self.info())
+        done = self.raylane("check", "--json", self.write("bad.rt", BALL + "sp 0\n"), status=1)
+        self.assert_keeps_fields("check-1.json", json.loads(done.stdout))
+
+    def test_the_library_exports_nothing_that_the_headers_do_not_declare(self):
+        headers = "".join(file.read_text() for file in (ROOT / "include/raylane").iterdir())
+        exported = self.symbols("--defined-only") - {"RAYLANE_1"}
+        self.assertIn("raylane::load_scene", exported)
+        for name in exported:
+            self.assertRegex(name, r"^raylane::(Renderer::)?\w+$")
+            self.assertIn(f" {name.rpartition(':')[2]}(", headers)
+
+    def test_the_library_has_no_way_to_print_or_exit(self):
+        needed = self.symbols("--undefined-only")
+        self.assertIn("operator new", needed)
+        self.assertEqual(needed & {"stdout", "std::cout", "std::cerr", "std::clog", "printf",
+                                   "puts", "perror", "exit", "_exit", "signal"}, set())
+
+    def test_the_readme_s_example(self):
+        done = self.raylane(self.write("ball.rt", BALL), program=[os.environ["EXAMPLE"]])
+        self.assertRegex(done.stdout, r"^\d+ rays on \S+; a hit at 8\n$")
+        header, pixels = Path("out.ppm").read_bytes().split(b"\n", 1)
+        self.assertEqual((header, len(pixels)), (b"P6 640 400 255", 3 * 640 * 400))
+        red, green, blue = pixels[3 * (200 * 640 + 320):][:3]
+        self.assertTrue(red > green > blue == 0, "the added sphere is not in the middle")
+
+
+if __name__ == "__main__":
+    unittest.main()
