@@ -1,0 +1,32 @@
+test(
+  'viewer',
+  executable(
+    'viewer-tests',
+    'camera_test.cpp',
+    'editing_test.cpp',
+    dependencies: [testing, viewer_model],
+    override_options: test_options,
+  ),
+  suite: 'viewer',
+  timeout: 300,
+)
+test(
+  'hand-over of frames',
+  executable(
+    'hand-over-tests',
+    'tracer_test.cpp',
+    dependencies: [testing, viewer_model],
+    override_options: test_options,
+  ),
+  suite: ['viewer', 'threads'],
+  timeout: 300,
+)
+
+if viewer.found()
+  python = find_program('python3')
+  window_test = [files('window_test.py'), raylane]
+  test('no display', python, args: [window_test, 'WithoutDisplay'], suite: 'viewer', timeout: 300)
+  if find_program('Xvfb', required: false).found() and find_program('xdotool', required: false).found()
+    test('window', python, args: [window_test, 'InWindow'], suite: 'viewer', timeout: 600)
+  endif
+endif

@@ -1,0 +1,27 @@
+/// Moving the camera. It never rolls, and never looks quite straight up or down.
+#pragma once
+
+#include "app/viewer/item.hpp"
+#include "core/extent.hpp"
+
+namespace raylane::viewer {
+
+/// Moves by `steps`: x to the camera's right, y along the world's Y, and z forward.
+void fly(Camera& camera, const Vec3& steps);
+
+/// Turns to the right and upwards, in radians.
+void look(Camera& camera, double right, double up);
+
+/// Turns as `look` does, and swings around `pivot` so that it keeps its place in the picture.
+void orbit(Camera& camera, const Vec3& pivot, double right, double up);
+
+/// Keeps the direction, and stands where the ball just fits in a picture of this size.
+void frame_ball(Camera& camera, const Extent& ball, Size size);
+
+/// A ball around every bounded object, but for those far beyond `usual`, such as a ground sphere.
+Extent whole_scene(const Draft& draft, const Extent& usual);
+
+/// The world's axes, with signs, that lie nearest to the picture's right, its top and its depth.
+std::array<Vec3, 3> nearest_axes(const Camera& camera, bool mirror);
+
+}  // namespace raylane::viewer

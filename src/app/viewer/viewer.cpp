@@ -1,0 +1,114 @@
+#include "app/viewer/viewer.hpp"
+
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "app/viewer/overlay.hpp"
+#include "app/viewer/window.hpp"
+#include "io/atomic_file.hpp"
+#include "io/png.hpp"
+#include "io/report.hpp"
+
+namespace raylane::viewer {
+namespace {
+
+double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+/// Handles input, asks for frames and shows them, until the user quits or `enough` is true.
+void run(Window& window, Session& session, const std::function<bool()>& enough) {
+  Controls controls(session);
+  Overlay overlay(window.scale());
+  Tracer tracer(Window::wake);
+
+  auto last = Clock::now();
+  for (int wait = 0; session.state != Session::State::done && !enough();
+       wait = controls.flying() ? 4 : 100) {
+    const bool was_flying = controls.flying();
+    bool draw = window.handle_events(session, controls, wait);
+    const auto now = Clock::now();
+    if (was_flying) controls.advance(seconds(now - last));
+    last = now;
+    draw |= session.tick(now);
+
+    // The next frame is asked for first, so that it is traced while this one is drawn.
+    Canvas canvas = window.canvas();
+    session.options.size = canvas.size();
+    session.scale = window.scale();
+    tracer.request(session.request());
+    if (tracer.take(session.frame)) {
+      session.times.add(session.frame, Clock::now());
+      draw = true;
+    }
+
+    if (!draw) continue;
+    if (overlay.scale() != session.scale) overlay = Overlay(session.scale);
+    overlay.draw(canvas, session);
+    window.present(session.title());
+  }
+  window.hide();  // A build cannot be cancelled, so the tracer may take a moment to stop.
+}
+
+int view_or_throw(const Options& options) {
+  Reading reading(options.file, options.mode, options.built_in_text);
+  for (const Diagnostic& diagnostic : reading.diagnostics) {
+    std::cerr << report(diagnostic, options.file.string());
+  }
+  if (!reading.scene) return 1;
+  if (!options.screenshot.empty()) check_writable(options.screenshot);
+
+  const bool scripted = options.frames > 0 || !options.screenshot.empty();
+  const Display display;
+  if (!display.visible() && !scripted) {
+    std::cerr << "Error: No display to open a window on\n"
+                 "  hint: `raylane render SCENE -o out.png` writes the picture to a file\n";
+    return 1;
+  }
+  if (!display.visible()) std::cerr << "Note: No display, so the window is drawn off screen\n";
+
+  const Size usual = reading.scene->resolution.value_or(RenderOptions{}.size);
+  Session session({options.file, options.mode, std::move(reading)}, options.render, std::cerr);
+  session.options.region.reset();
+  session.options.progress = {};
+  session.continuous = options.frames > 0;
+  Window window(display, session.title(),
+                options.size.value_or(scripted ? usual : display.fitted(usual)));
+
+  const auto enough = [&] {
+    // A later fault is only shown, since the user may be able to undo what caused it.
+    const std::string& error = session.frame.result.error;
+    if (!error.empty() && (scripted || session.times.latest().empty())) {
+      throw std::runtime_error(error);
+    }
+    if (options.frames > 0) return session.times.full_size().frames >= options.frames;
+    return scripted && session.frame.finished;
+  };
+  run(window, session, enough);
+  if (!scripted) return 0;
+
+  if (const Pace pace = session.times.full_size(); options.frames > 0 && pace.frames > 0) {
+    const RenderResult& result = session.frame.result;
+    fmt::print("{} frames: mean {:.1f} FPS, {:.2f} ms a frame, {:.1f} Mrays/s ({}x{}, {}, {} {})\n",
+               pace.frames, pace.fps(), pace.milliseconds(), pace.mrays_a_second(),
+               session.options.size.width, session.options.size.height, result.backend.name,
+               result.threads, result.threads == 1 ? "thread" : "threads");
+  }
+  if (!options.screenshot.empty()) {
+    const Canvas canvas = window.canvas();
+    write_png(options.screenshot, canvas.copy(), canvas.size());
+  }
+  return 0;
+}
+
+}  // namespace
+
+int view(const Options& options) {
+  try {
+    return view_or_throw(options);
+  } catch (const std::exception& error) {
+    std::cerr << "Error: " << printable(error.what()) << '\n';
+    return 1;
+  }
+}
+
+}  // namespace raylane::viewer
