@@ -1,2 +1,43 @@
-study_lib = static_library('study', 'heat_map.cpp', dependencies: core)
-study = declare_dependency(link_with: study_lib, dependencies: core)
+fs = import('fs')
+
+if not fs.is_file(get_option('chartjs'))
+  error('The study\'s report needs Chart.js 3: install libjs-chart.js, or set -Dchartjs=PATH')
+endif
+
+study_flags = ['-std=' + get_option('cpp_std'), '-O' + get_option('optimization')]
+if get_option('b_sanitize') != 'none'
+  study_flags += '-fsanitize=' + get_option('b_sanitize')
+endif
+study_flags = [' '.join(study_flags + get_option('cpp_args'))]
+foreach set : instruction_sets
+  study_flags += set[0] + ': ' + ' '.join(set[2])
+endforeach
+
+study_built_in = configure_file(
+  input: 'built_in.cpp.in',
+  output: 'built_in.cpp',
+  configuration: {
+    'compiler': cpp.get_id() + ' ' + cpp.version(),
+    'flags': '; '.join(study_flags),
+    'page_html': fs.read('page/page.html'),
+    'page_css': fs.read('page/page.css'),
+    'page_js': fs.read('page/page.js'),
+    'report_js': fs.read('page/report.js'),
+    'chart_js': fs.read(get_option('chartjs')),
+  },
+)
+
+study_lib = static_library(
+  'study',
+  'experiments.cpp',
+  'findings.cpp',
+  'heat_map.cpp',
+  'html.cpp',
+  'json.cpp',
+  'lab.cpp',
+  'machine.cpp',
+  'study.cpp',
+  study_built_in,
+  dependencies: [render, io, fmt, json],
+)
+study = declare_dependency(link_with: study_lib, dependencies: render)

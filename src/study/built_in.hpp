@@ -1,0 +1,11 @@
+/// Text that the build puts into the program, so that a report needs no file beside it.
+#pragma once
+
+#include <string_view>
+
+namespace raylane::study::built_in {
+
+extern const std::string_view compiler, flags;
+extern const std::string_view page_html, page_css, page_js, report_js, chart_js;
+
+}  // namespace raylane::study::built_in
