@@ -1,0 +1,55 @@
+google_benchmark = dependency('benchmark', include_type: 'system', required: get_option('benchmarks'))
+if not google_benchmark.found()
+  subdir_done()
+endif
+
+# The peer's callbacks are written for AVX2 and AVX-512.
+embree = dependency(
+  'embree',
+  method: 'cmake',
+  include_type: 'system',
+  required: get_option('embree').require(host_machine.cpu_family() == 'x86_64'),
+)
+peer = []
+if embree.found()
+  version_args = [
+    '-DRAYLANE_EMBREE=' + embree.version().split('.')[0],
+    '-DRAYLANE_EMBREE_VERSION="@0@"'.format(embree.version()),
+  ]
+  units = []
+  foreach name, flags : {
+    'avx2': ['-mavx2'],
+    'avx512': ['-mavx512dq', '-mavx512vl', '-mavx512bw', '-mprefer-vector-width=512'],
+  }
+    units += static_library(
+      'peer_' + name,
+      'embree/unit.cpp',
+      cpp_args: [flags, version_args, '-DRAYLANE_UNIT=@0@_unit'.format(name)]
+      + ['-mfma', '-ffp-contract=fast', '-fno-math-errno'],
+      dependencies: embree,
+    )
+  endforeach
+  peer = declare_dependency(
+    sources: files('embree/forms.cpp', 'embree/peer.cpp', 'embree/structure.cpp'),
+    compile_args: version_args,
+    link_with: units,
+    dependencies: embree,
+  )
+endif
+
+raylane_bench = executable(
+  'raylane-bench',
+  'harness.cpp',
+  'main.cpp',
+  'pipeline.cpp',
+  'rays.cpp',
+  'tracer.cpp',
+  'traces.cpp',
+  'workloads.cpp',
+  'yardsticks.cpp',
+  cpp_args: [
+    '-DRAYLANE_SCENES="@0@"'.format(meson.project_source_root() / 'scenes/valid'),
+    '-DRAYLANE_COMPILER="@0@ @1@"'.format(cpp.get_id(), cpp.version()),
+  ],
+  dependencies: [google_benchmark, peer, render, io, generate, study, fmt, tbb, dependency('CLI11', include_type: 'system')],
+)

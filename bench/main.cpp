@@ -1,0 +1,110 @@
+// raylane-bench: chooses and registers the benchmarks. docs/benchmarks.md describes them.
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+#include <benchmark/benchmark.h>
+
+#include "core/counters.hpp"
+#include "embree/peer.hpp"
+#include "families.hpp"
+#include "study/machine.hpp"
+#include "tracer.hpp"
+
+namespace raylane::bench {
+namespace {
+
+struct Options {
+  std::vector<int> sides{1024};
+  std::string featured;
+  std::vector<std::string> scenes;
+  std::string bunny = "/usr/share/glmark2/models/bunny.obj";
+  PeerOptions peer;
+};
+
+void declare(CLI::App& app, Options& options) {
+  const std::vector<std::string> runnable = float_backends();
+  options.featured = std::ranges::count(runnable, "avx2") != 0 ? "avx2" : runnable.back();
+  const auto whole_blocks = [](const std::string& side) {
+    return std::stoi(side) % block_side == 0 ? "" : "must be a multiple of 64";
+  };
+  app.add_option("--size", options.sides, "Rays along an image's side; may be repeated")
+      ->check(CLI::Range(block_side, 8192))
+      ->check(whole_blocks)
+      ->capture_default_str();
+  app.add_option("--backend", options.featured, "The back end of traversal/, api/ and frame-soft/")
+      ->check(CLI::IsMember(runnable))
+      ->capture_default_str();
+  app.add_option("--scene", options.scenes, "Adds frames of a .rt file")->check(CLI::ExistingFile);
+  app.add_option("--bunny", options.bunny, "The Stanford bunny, in a box from -1 to 1")
+      ->check(CLI::ExistingFile)
+      ->capture_default_str();
+  app.add_flag("--every-form", options.peer.every_form,
+               "Adds each form of Embree under its own name");
+  app.add_option("--winner", options.peer.winners,
+                 "BENCHMARK FORM: skips that benchmark's race of forms");
+  app.allow_extras()->footer(
+      "Google Benchmark's flags apply too, such as --benchmark_filter=REGEX and "
+      "--benchmark_list_tests.");
+}
+
+void add_all(const Options& options) {
+  const std::vector<Subject> standard = subjects(options.bunny);
+  for (const Subject& subject : standard) {
+    std::vector<Workload> works;
+    for (const int side : options.sides)
+      std::ranges::move(workloads(subject, side), std::back_inserter(works));
+    std::vector<Lazy<Answers>> expected;
+#ifdef RAYLANE_EMBREE
+    expected = add_peer(subject, works, options.peer);
+#endif
+    // With no peer, our plainest traversal gives the second opinion.
+    for (const Workload& work : std::span(works).subspan(expected.size())) {
+      expected.emplace_back([work] {
+        return answers_of(work.subject.world->flat.geometry, *work.rays,
+                          {"scalar", Traversal::single});
+      });
+    }
+    for (std::size_t i = 0; i < works.size(); ++i)
+      add_traces(works[i], expected[i], options.featured);
+    add_builds(subject);
+  }
+  add_kernels();
+  add_frames(subject_of(RAYLANE_SCENES "/valid_scene_comprehensive.rt"), options.featured);
+  for (const Subject& subject : standard) add_frames(subject, options.featured);
+  for (const std::string& file : options.scenes) add_frames(subject_of(file), options.featured);
+  add_loading();
+  add_yardsticks();
+}
+
+}  // namespace
+}  // namespace raylane::bench
+
+int main(int argc, char** argv) try {
+  using namespace raylane::bench;
+  CLI::App app("raylane's benchmarks");
+  Options options;
+  declare(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  std::vector<std::string> rest = app.remaining();
+  std::vector<char*> words{argv[0]};
+  for (std::string& word : rest) words.push_back(word.data());
+  int count = static_cast<int>(words.size());
+  words.push_back(nullptr);
+  benchmark::Initialize(&count, words.data());
+  if (benchmark::ReportUnrecognizedArguments(count, words.data())) return 2;
+
+  benchmark::AddCustomContext("processor", raylane::study::processor_name());
+  benchmark::AddCustomContext("compiler", RAYLANE_COMPILER);
+#ifdef RAYLANE_EMBREE
+  benchmark::AddCustomContext("embree", RAYLANE_EMBREE_VERSION);
+#endif
+  add_all(options);
+  return run_benchmarks();
+} catch (const std::exception& error) {
+  std::cerr << "raylane-bench: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,161 @@
+"""tools/bench on a stored run and on altered copies of it. Nothing here is timed."""
+
+import importlib.util
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "tools"), str(ROOT / "tests/support")]
+from benchtool import compare, history, ratios  # noqa: E402
+from browser import CHROMIUM, Page  # noqa: E402
+
+# Written by the first release. Later ones must read it, so it is never edited.
+STORED = Path(__file__).with_name("history-1.json")
+VICTIM = "trace/flake/primary/avx2"
+HOSTILE = "</script><img src=x onerror=f()>"
+needs_scipy = unittest.skipUnless(importlib.util.find_spec("scipy"), "needs SciPy")
+
+
+def variant(day, factor=lambda name: 1, repetitions=99, **context):
+    """The stored run on another day, with each time set to its median times `factor`."""
+    document = json.loads(STORED.read_text())
+    medians = {row["run_name"]: row["real_time"] for row in document["benchmarks"]
+               if row.get("aggregate_name") == "median"}
+    document["benchmarks"] = [row for row in document["benchmarks"]
+                              if row.get("repetition_index", 99) < repetitions]
+    noise = random.Random(day)
+    for row in document["benchmarks"]:
+        row["real_time"] = medians[row["name"]] * factor(row["name"]) * noise.gauss(1, 0.02)
+    document["context"].update(date=f"2030-01-{day:02}T12:00:00+00:00", **context)
+    return document
+
+
+def verdicts(old, new):
+    comparison = compare.compare(history.parse(old), history.parse(new), 0.05)
+    return {change.name: change.verdict for change in comparison.changes
+            if change.verdict != compare.SAME}
+
+
+class Figures(unittest.TestCase):
+    def test_the_stored_run_is_read(self):
+        run = history.read(STORED)
+        self.assertEqual(len(run.benchmarks[VICTIM].samples["seconds"]), 5)
+        self.assertGreater(run.benchmarks["build/cloud/embree"].spread("bytes").middle, 16e6)
+        self.assertEqual(len(ratios.cells(run, "trace")), 15)
+
+    def test_ratios_by_hand(self):
+        run = history.read(STORED)
+        run.benchmarks = {
+            f"trace/{scene}/primary/{tracer}":
+            history.Benchmark("embree-form", {"rays_per_second": [rate * 1e6 for rate in rates]})
+            for scene, tracer, rates in [("a", "embree", [1, 2, 3, 4, 5]), ("a", "avx2", [6] * 5),
+                                         ("b", "embree", [1]), ("b", "avx2", [8])]}
+        rows = [[cell.strip() for cell in line.split("|")[1:-1]]
+                for line in ratios.markdown(ratios.cells(run, "trace")).splitlines()]
+        self.assertEqual(rows[2], ["`a`", "primary", "3.0", "6.0", "**2.00** (1.50–3.00)", "form"])
+        self.assertEqual(rows[-1][4], "**4.00** (3.46–4.90)")
+
+
+@needs_scipy
+class Comparing(unittest.TestCase):
+    def test_noise_is_not_a_change(self):
+        for day in range(2, 22):
+            self.assertEqual(verdicts(variant(1), variant(day)), {})
+
+    def test_a_slower_machine_is_not_a_change(self):
+        self.assertEqual(verdicts(variant(1), variant(2, lambda name: 1.3)), {})
+
+    def test_one_change_is_found_under_drift(self):
+        changed = variant(2, lambda name: 1.0 if name == VICTIM else 0.75)
+        self.assertEqual(verdicts(variant(1), changed), {VICTIM: compare.SLOWER})
+        self.assertEqual(verdicts(changed, variant(1)), {VICTIM: compare.FASTER})
+
+    def test_slowing_everything_of_ours_is_not_taken_for_drift(self):
+        slowed = variant(2, lambda name: 1 if compare.is_control(name) else 1.5)
+        found = verdicts(variant(1), slowed)
+        self.assertEqual(set(found.values()), {compare.SLOWER})
+        self.assertGreater(len(found), 30)
+
+    def test_too_few_repetitions(self):
+        found = verdicts(variant(1), variant(2, lambda name: 9 if name == VICTIM else 1, 4))
+        self.assertEqual(set(found.values()), {compare.TOO_FEW})
+
+    def test_processors_are_not_compared(self):
+        with self.assertRaisesRegex(history.Failure, "two processors"):
+            verdicts(variant(1), variant(2, processor="another"))
+
+
+@needs_scipy
+class Commands(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def tool(self, *words):
+        return subprocess.run([sys.executable, ROOT / "tools/bench", *words, "--history",
+                               self.folder], capture_output=True, text=True)
+
+    def test_check_fails_on_a_slowdown_or_too_few_repetitions(self):
+        first = history.add(self.folder, variant(1))
+        self.assertIn("only one run", self.tool("compare").stderr)
+        history.add(self.folder, variant(2))
+        self.assertEqual(self.tool("compare", "--check").returncode, 0)
+        slow = history.add(self.folder, variant(3, lambda name: 1.5 if name == VICTIM else 1))
+        checked = self.tool("compare", "--check")
+        self.assertEqual(checked.returncode, 1)
+        self.assertRegex(checked.stdout, f"slower .* {VICTIM}\n")
+        self.assertEqual(self.tool("compare", first, slow).returncode, 0)
+        history.add(self.folder, variant(4, repetitions=2))
+        checked = self.tool("compare", "--check")
+        self.assertEqual(checked.returncode, 1)
+        self.assertIn("needs 5 repetitions", checked.stdout)
+
+    def test_damaged_files_are_named_skipped_and_kept(self):
+        taken = history.add(self.folder, variant(1))
+        damaged = {taken.name: taken.read_text()[:999], "empty.json": "", "list.json": "[]",
+                   "later.json": json.dumps(variant(2) | {"version": 2}),
+                   "rows.json": json.dumps(variant(2) | {"benchmarks": [1]}),
+                   "nan.json": json.dumps(variant(2, lambda name: float("nan"))),
+                   "\x1b[2J.json": "{}"}
+        for name, text in damaged.items():
+            (self.folder / name).write_text(text)
+        self.assertNotEqual(history.add(self.folder, variant(1)), taken)
+        result = self.tool("dashboard")
+        self.assertEqual(result.returncode, 0)
+        for name, text in damaged.items():
+            self.assertIn(name.replace("\x1b", "\\x1b"), result.stderr)
+            self.assertEqual((self.folder / name).read_text(), text)
+
+    @unittest.skipUnless(CHROMIUM, "needs Chromium")
+    def test_dashboard(self):
+        history.add(self.folder, variant(1, processor="another"))
+        for day in (2, 3):
+            slowed = variant(day, lambda name: day if name == VICTIM else 1, commit=HOSTILE)
+            history.add(self.folder, json.loads(
+                json.dumps(slowed).replace("flake", HOSTILE.replace("</script>", ""))))
+        (self.folder / "<img src=x onerror=f()>.json").write_text("")
+        self.assertEqual(self.tool("dashboard").returncode, 0)
+        with Page(self.folder / "dashboard.html") as page:
+            def choose(label):
+                page.evaluate(f"""{{const menu = document.querySelector('[aria-label={label}]');
+                    menu.selectedIndex = 1; menu.onchange();}}
+                    new Promise(requestAnimationFrame)""")
+                self.assertEqual(page.faults(), [])
+                return page.evaluate("document.body.innerText")
+
+            text = choose("Benchmark")
+            self.assertGreaterEqual(page.evaluate("Object.keys(Chart.instances).length"), 12)
+            self.assertEqual(page.evaluate("document.images.length"), 0)
+            for words in (HOSTILE, "Kernels by width", "1 slower", "2\nruns", "onerror=f()>.json"):
+                self.assertIn(words, text)
+            text = choose("Processor")
+            self.assertNotIn(HOSTILE, text)
+            self.assertIn("1\nrun", text)
+
+
+if __name__ == "__main__":
+    unittest.main()

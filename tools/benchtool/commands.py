@@ -1,0 +1,170 @@
+"""Runs raylane's benchmarks, keeps their history, compares runs and draws the dashboard."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from . import dashboard, history, ratios, suite
+from .compare import FASTER, LEAST_REPETITIONS, SLOWER, TOO_FEW, compare
+from .history import Failure, Run
+
+# With {0} for the featured back end.
+QUICK = (r"^(trace/.*/({0}|embree)|build/cloud/({0}|embree)|kernel/.*"
+         r"|frame/valid_scene_comprehensive/(scalar/1|{0}/.*))$")
+
+
+def say(text: str, error: bool = False) -> None:
+    """Names come from files, so their control characters are shown rather than obeyed."""
+    print("".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text),
+          file=sys.stderr if error else sys.stdout)
+
+
+def open_suite(args: argparse.Namespace, options: list[str]) -> suite.Suite:
+    if not args.no_build:
+        suite.build(args.build)
+    return suite.Suite(args.build, options)
+
+
+def read_history(args: argparse.Namespace) -> tuple[list[Run], list[str]]:
+    runs, damaged = history.read_all(args.history)
+    for fault in damaged:
+        say(f"tools/bench: skipped {fault}", error=True)
+    if not runs:
+        raise Failure(f"{args.history} has no run; tools/bench makes one")
+    return runs, damaged
+
+
+def run_command(args: argparse.Namespace) -> int:
+    program = open_suite(args, ["--size", "1024", "--size", "256",
+                                *(f"--scene={file}" for file in args.scene)])
+    names = program.names()
+    featured = next((name.split("/")[-1] for name in names if name.startswith("api/")), "")
+    quick = QUICK.format(re.escape(featured)) if args.quick else ""
+    chosen = [name for name in names if re.search(quick, name) and args.filter.search(name)]
+    if chosen:
+        chosen += [name for name in names if name.startswith("yardstick/") and name not in chosen]
+    document = program.run(chosen, args.repetitions, 0.03 if args.quick else 0.1,
+                           calibrate=args.calibrate or not args.quick)
+    say(f"Stored {history.add(args.history, document)}")
+    return dashboard_command(args)
+
+
+def ratios_command(args: argparse.Namespace) -> int:
+    program = open_suite(args, ["--size", str(args.size)])
+    traces = [name for name in program.names() if name.startswith("trace")]
+    tracers = dict.fromkeys(name.split("/")[-1] for name in traces)
+    wanted = [*(args.backend or ["avx2"]), "embree"]
+    for tracer in wanted:
+        if tracer not in tracers:
+            raise Failure(f"{tracer} does not run in this build here; {', '.join(tracers)} do")
+    chosen = [name for name in traces if name.split("/")[-1] in wanted
+              and args.filter.search("/".join(name.split("/")[1:3]))]
+    run = history.parse(program.run(chosen, args.repetitions, 0.03, args.calibrate))
+    say(ratios.markdown(ratios.cells(run, chosen[0].split("/")[0])))
+    say(f"\n{args.size}×{args.size} rays on one thread; medians of {args.repetitions}, with the "
+        f"range that the quartiles allow. {run.processor}; {run.compiler}; Embree {run.peer}.")
+    return 0
+
+
+def compare_command(args: argparse.Namespace) -> int:
+    if args.new:
+        old, new = history.read(args.old), history.read(args.new)
+    else:
+        *earlier, new = read_history(args)[0]
+        earlier = ([history.read(args.old)] if args.old else
+                   [run for run in earlier if run.processor == new.processor])
+        if not earlier:
+            raise Failure(f"{args.history} has only one run on {new.processor}")
+        old = earlier[-1]
+    comparison = compare(old, new, args.threshold / 100)
+    say(f"From {old} to {new}")
+    for change in comparison.having(SLOWER) + comparison.having(FASTER):
+        say(f"  {change.verdict}  {change.factor - 1:+7.1%} time  p={change.p:.1e}  {change.name}")
+    say(comparison.summary())
+    return int(args.check and bool(comparison.having(SLOWER) or comparison.having(TOO_FEW)))
+
+
+def dashboard_command(args: argparse.Namespace) -> int:
+    file = args.output or args.history / "dashboard.html"
+    history.write_atomically(
+        file, dashboard.page(*read_history(args), args.threshold / 100, args.chart_js))
+    say(f"Wrote {file}")
+    return 0
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError
+    return int(text)
+
+
+def percentage(text: str) -> float:
+    if not 0 <= float(text) <= 1000:
+        raise ValueError
+    return float(text)
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def parser() -> argparse.ArgumentParser:
+    running, stored, drawing = (argparse.ArgumentParser(add_help=False) for _ in range(3))
+    running.add_argument("--build", type=Path, default=suite.ROOT / "build", metavar="FOLDER")
+    running.add_argument("--no-build", action="store_true", help="use the program as it is")
+    running.add_argument("--filter", type=pattern, default="", metavar="REGEX")
+    running.add_argument("--repetitions", type=positive, default=LEAST_REPETITIONS + 2, metavar="N")
+    running.add_argument("--calibrate", action="store_true",
+                         help="look for Embree's fastest forms again")
+    stored.add_argument("--history", type=Path, default=suite.ROOT / "bench-history",
+                        metavar="FOLDER")
+    stored.add_argument("--threshold", type=percentage, default=5, metavar="PERCENT",
+                        help="the least change in time that matters (default 5)")
+    drawing.add_argument("-o", "--output", type=Path, metavar="FILE",
+                         help="default: dashboard.html in the history")
+    drawing.add_argument("--chart-js", type=Path, default=dashboard.CHART_JS, metavar="FILE")
+
+    top = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    commands = top.add_subparsers(required=True)
+    command = commands.add_parser("run", parents=[running, stored, drawing],
+                                  help="run the suite, store it and draw the dashboard (default)")
+    command.add_argument("--quick", action="store_true", help="the main benchmarks, in a minute")
+    command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
+                         help="also time frames of this .rt file")
+    command.set_defaults(action=run_command)
+    command = commands.add_parser("ratios", parents=[running],
+                                  help="print our speed over Embree's as a Markdown table")
+    command.add_argument("--backend", action="append", help="may be repeated (default avx2)")
+    command.add_argument("--size", type=positive, default=1024, help="rays a side (default 1024)")
+    command.set_defaults(action=ratios_command)
+    command = commands.add_parser("compare", parents=[stored],
+                                  help="compare two runs, by default the last two")
+    command.add_argument("old", type=Path, nargs="?")
+    command.add_argument("new", type=Path, nargs="?")
+    command.add_argument("--check", action="store_true",
+                         help="exit with 1 if a benchmark is slower, or cannot be judged")
+    command.set_defaults(action=compare_command)
+    command = commands.add_parser("dashboard", parents=[stored, drawing],
+                                  help="draw the dashboard from the history")
+    command.set_defaults(action=dashboard_command)
+    return top
+
+
+def main() -> int:
+    words = sys.argv[1:]
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words.insert(0, "run")
+    args = parser().parse_args(words)
+    try:
+        return int(args.action(args))
+    except (Failure, OSError) as failure:
+        say(f"tools/bench: {failure}", error=True)
+    except ModuleNotFoundError as missing:
+        say(f"tools/bench: {missing}; Debian's package is python3-{missing.name}", error=True)
+    except KeyboardInterrupt:
+        return 130
+    return 1

@@ -1,0 +1,57 @@
+"""The history as one page that works offline. dashboard.js draws it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from . import ratios
+from .compare import compare
+from .history import Failure, Run
+from .suite import ROOT
+
+CHART_JS = Path("/usr/share/javascript/chart.js/chart.min.js")
+PAGE = ROOT / "src/study/page"
+
+
+def run_data(run: Run) -> dict[str, Any]:
+    families = dict.fromkeys(name.split("/")[0] for name in run.benchmarks)
+    return {"commit": run.commit, "date": f"{run.date:%Y-%m-%d %H:%M}", "compiler": run.compiler,
+            "peer": run.peer,
+            "benchmarks": [[name, {figure: result.spread(figure) for figure in result.samples}]
+                           for name, result in run.benchmarks.items()],
+            "ratios": [ratio_data(run, family) for family in families
+                       if ratios.backends(ratios.cells(run, family))]}
+
+
+def ratio_data(run: Run, family: str) -> dict[str, Any]:
+    table = ratios.cells(run, family)
+    return {"family": family,
+            "cells": [{"scene": c.scene, "rays": c.rays, "form": c.form} for c in table],
+            "backends": [{"name": name, "mean": ratios.mean_ratio(table, name),
+                          "ratios": [cell.ratio(name) for cell in table]}
+                         for name in ratios.backends(table)]}
+
+
+def machine_data(runs: list[Run], threshold: float) -> dict[str, Any]:
+    data = {"processor": runs[0].processor, "runs": list(map(run_data, runs)), "comparison": None}
+    if len(runs) < 2:
+        return data
+    try:
+        comparison = compare(runs[-2], runs[-1], threshold)
+        summary, changes = comparison.summary(), comparison.changes
+    except Failure as failure:
+        summary, changes = f"No comparison: {failure}.", []
+    return data | {"comparison": {"old": str(runs[-2]), "summary": summary, "changes": changes}}
+
+
+def page(runs: list[Run], damaged: list[str], threshold: float, chart_js: Path) -> str:
+    """`runs` are oldest first. The page opens on the processor of the last."""
+    processors = dict.fromkeys(run.processor for run in reversed(runs))
+    machines = [machine_data([run for run in runs if run.processor == processor], threshold)
+                for processor in processors]
+    parts = {"style": PAGE / "page.css", "helpers": PAGE / "page.js", "chart_js": chart_js,
+             "script": Path(__file__).with_name("dashboard.js")}
+    return (PAGE / "page.html").read_text("utf-8").format(
+        # With no "<", nothing in the data can close its script element.
+        data=json.dumps({"machines": machines, "damaged": damaged}).replace("<", "\\u003c"),
+        **{name: file.read_text("utf-8") for name, file in parts.items()})

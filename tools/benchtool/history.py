@@ -1,0 +1,127 @@
+"""Runs and their history: Google Benchmark's JSON with the commit added, one file a run."""
+
+import json
+import math
+import os
+import re
+import statistics
+import tempfile
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, NamedTuple
+
+VERSION = 1
+SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+COUNTERS = ("rays_per_second", "tests_per_second", "bytes_per_second", "bytes")
+
+
+class Failure(Exception):
+    """What ends the tool with a message and status 1."""
+
+
+class Spread(NamedTuple):
+    """A median between its quartiles."""
+
+    middle: float
+    low: float
+    high: float
+
+    @staticmethod
+    def of(values: list[float]) -> "Spread":
+        if len(values) == 1:
+            values = values * 2
+        low, middle, high = statistics.quantiles(values, method="inclusive")
+        return Spread(middle, low, high)
+
+    def over(self, other: "Spread") -> "Spread":
+        return Spread(self.middle / other.middle, self.low / other.high, self.high / other.low)
+
+
+@dataclass
+class Benchmark:
+    label: str
+    # For "seconds" and for each counter, a value from each repetition.
+    samples: dict[str, list[float]] = field(default_factory=dict)
+
+    def spread(self, figure: str) -> Spread:
+        return Spread.of(self.samples[figure])
+
+
+@dataclass
+class Run:
+    date: datetime
+    commit: str
+    processor: str
+    compiler: str
+    peer: str
+    benchmarks: dict[str, Benchmark]
+
+    def __str__(self) -> str:
+        return f"{self.commit} of {self.date:%Y-%m-%d %H:%M}"
+
+
+def parse(document: Any) -> Run:
+    """Raises ValueError, or what a missing or mistyped member raises, if this is not a run."""
+    if document["version"] != VERSION:
+        raise ValueError(f"its version is {document['version']!r}, and this tool reads {VERSION}")
+    benchmarks: dict[str, Benchmark] = {}
+    for row in document["benchmarks"]:
+        if row["run_type"] != "iteration" or row.get("error_occurred"):
+            continue
+        figures = {counter: float(row[counter]) for counter in COUNTERS if counter in row}
+        figures["seconds"] = row["real_time"] * SECONDS[row["time_unit"]]
+        benchmark = benchmarks.setdefault(str(row["name"]), Benchmark(str(row.get("label", ""))))
+        for figure, value in figures.items():
+            if not 0 < value < math.inf:
+                raise ValueError(f"{row['name']!r} has {value} {figure}")
+            benchmark.samples.setdefault(figure, []).append(value)
+    if not benchmarks:
+        raise ValueError("it has no results")
+    # The file's rows are shuffled by the interleaving; these numbers give the suite's own order.
+    order = {str(row["name"]): int(row["family_index"]) for row in document["benchmarks"]}
+    context = document["context"]
+    return Run(date=datetime.fromisoformat(context["date"]).astimezone(timezone.utc),
+               commit=str(context["commit"]),
+               processor=f"{context['processor']}, {context['num_cpus']} threads",
+               compiler=str(context["compiler"]), peer=str(context.get("embree", "")),
+               benchmarks={name: benchmarks[name]
+                           for name in sorted(benchmarks, key=order.__getitem__)})
+
+
+def read(file: Path) -> Run:
+    try:
+        return parse(json.loads(file.read_bytes()))
+    except KeyError as error:
+        raise Failure(f"{file}: it lacks {error}") from error
+    except (OSError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise Failure(f"{file}: {error}") from error
+
+
+def read_all(folder: Path) -> tuple[list[Run], list[str]]:
+    """The runs, oldest first, and what is wrong with each file that was skipped."""
+    runs, damaged = [], []
+    for file in sorted(folder.glob("*.json")):
+        try:
+            runs.append(read(file))
+        except Failure as failure:
+            damaged.append(str(failure))
+    return sorted(runs, key=lambda run: run.date), damaged
+
+
+def write_atomically(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        draft = Path(folder, "draft")
+        draft.write_text(text, encoding="utf-8")
+        os.replace(draft, file)
+
+
+def add(folder: Path, document: Any) -> Path:
+    """Stores a run under a name that no file has."""
+    run = parse(document)
+    stem = f"{run.date:%Y%m%d-%H%M%S}-" + re.sub(r"[^\w-]", "_", run.commit)
+    while (file := folder / f"{stem}.json").exists():
+        stem += "+"
+    write_atomically(file, json.dumps(document, indent=1) + "\n")
+    return file
