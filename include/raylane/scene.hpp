@@ -54,11 +54,11 @@ struct Triangle {
 };
 
 struct MeshData {
-  std::string path;  ///< As written in the scene file.
-  std::vector<Vec3> vertices;
+  std::string path{};  ///< As written in the scene file.
+  std::vector<Vec3> vertices{};
   /// Empty, or one for each vertex. A face is shaded flat if one of its normals is zero.
-  std::vector<Vec3> normals;
-  std::vector<std::array<std::uint32_t, 3>> faces;  ///< Indices into `vertices`.
+  std::vector<Vec3> normals{};
+  std::vector<std::array<std::uint32_t, 3>> faces{};  ///< Indices into `vertices`.
   std::string origin{};  ///< The absolute path that it was read from; may be empty.
 };
 
@@ -73,10 +73,10 @@ struct Mesh {
 using Shape = std::variant<Sphere, Mesh, Plane, Cylinder, Cone, Triangle>;
 
 struct HeightMap {
-  std::string path;  ///< As written in the scene file.
+  std::string path{};  ///< As written in the scene file.
   int width = 0, height = 0;
-  std::vector<std::uint8_t> luminance;  ///< Row by row, from the top.
-  std::string origin{};                 ///< The absolute path that it was read from; may be empty.
+  std::vector<std::uint8_t> luminance{};  ///< Row by row, from the top.
+  std::string origin{};  ///< The absolute path that it was read from; may be empty.
 };
 
 struct Material {

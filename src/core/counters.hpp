@@ -65,11 +65,11 @@ struct Measurement {
   enum class Mode { count, time };
   Mode mode = Mode::count;
 
-  Counters counters{};       ///< Mode::count.
-  std::vector<Cost> pixels;  ///< Mode::count: the whole image, row by row.
+  Counters counters{};         ///< Mode::count.
+  std::vector<Cost> pixels{};  ///< Mode::count: the whole image, row by row.
 
   std::array<double, steps> step_seconds{};  ///< Mode::time: summed over the threads.
-  std::vector<double> block_seconds;         ///< Mode::time: the image's blocks, row by row.
+  std::vector<double> block_seconds{};       ///< Mode::time: the image's blocks, row by row.
 };
 
 /// Threads take the image in square blocks of this many pixels a side, counted from its top left.

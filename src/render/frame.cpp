@@ -60,7 +60,7 @@ Region blocks_of(const Region& region) {
 }
 
 void reset(Measurement& measurement, Size size) {
-  measurement = {.mode = measurement.mode, .pixels = {}, .block_seconds = {}};
+  measurement = {.mode = measurement.mode};
   if (measurement.mode == Measurement::Mode::count) {
     measurement.pixels.resize(std::size_t(size.width) * size.height);
   } else {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/counters.hpp"
+#include "raylane/renderer.hpp"
 #include "render/world.hpp"
 
 namespace raylane::study {

@@ -1,5 +1,3 @@
-fs = import('fs')
-
 if not fs.is_file(get_option('chartjs'))
   error('The study\'s report needs Chart.js 3: install libjs-chart.js, or set -Dchartjs=PATH')
 endif

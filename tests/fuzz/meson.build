@@ -3,7 +3,7 @@ if '-fsanitize=fuzzer-no-link' not in get_option('cpp_args')
   subdir_done()
 endif
 
-foreach name, stages : {'read': [io]}
+foreach name, stages : {'read': [io], 'render': [io, render]}
   executable(
     'fuzz-' + name,
     name + '.cpp',

@@ -3,13 +3,16 @@ test(
   executable(
     'test-io',
     'assets.cpp',
+    'darkness.cpp',
     'diagnostics.cpp',
     'limits.cpp',
     'modes.cpp',
     'output.cpp',
+    'properties.cpp',
     'writer.cpp',
-    dependencies: [testing, io, dependency('libpng', include_type: 'system')],
+    dependencies: [testing, cli, dependency('libpng', include_type: 'system')],
     override_options: test_options,
   ),
+  suite: 'io',
   timeout: 300,
 )

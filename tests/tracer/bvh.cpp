@@ -15,9 +15,13 @@ TEST_CASE("Degenerate scenes keep the BVH shallow, and are traced right") {
     for (int i = 0; i < count; ++i) scene.objects.push_back({shape_at(i)});
   };
   int deepest = 6;
-  SECTION("identical spheres") { fill(100'000, [](int) { return Sphere{}; }); }
+  SECTION("identical spheres") {
+    fill(100'000, [](int) { return Sphere{}; });
+  }
   SECTION("exponential spacing") {
-    fill(2000, [](int i) { return Sphere{{0, 0, std::pow(1.02, i - 1000)}, std::pow(1.02, i - 1100)}; });
+    fill(2000, [](int i) {
+      return Sphere{{0, 0, std::pow(1.02, i - 1000)}, std::pow(1.02, i - 1100)};
+    });
     scene.objects.push_back({Sphere{}});
     deepest = 20;
   }
@@ -25,7 +29,9 @@ TEST_CASE("Degenerate scenes keep the BVH shallow, and are traced right") {
     fill(10'000, [](int i) { return Triangle{{}, {1.0 * i, 0, 0}, {2.0 * i, 0, 0}}; });
     scene.objects.push_back({Sphere{}});
   }
-  SECTION("planes") { fill(5000, [](int i) { return Plane{{0, 0, 4998.5 - i}, {0, 0, 1}}; }); }
+  SECTION("planes") {
+    fill(5000, [](int i) { return Plane{{0, 0, 4998.5 - i}, {0, 0, 1}}; });
+  }
   CHECK(World(scene).flat.geometry.depth <= deepest);
 
   const Renderer renderer(scene);
@@ -50,7 +56,8 @@ TEST_CASE("The BVH holds each primitive once, in boxes around it", "[threads]") 
   CHECK(std::ranges::count(seen, 1) == 20'000);
 
   const flat::BvhShape shape = flat::shape_of(geometry);
-  const std::size_t leaves = std::reduce(shape.leaves_by_depth.begin(), shape.leaves_by_depth.end());
+  const std::size_t leaves =
+      std::reduce(shape.leaves_by_depth.begin(), shape.leaves_by_depth.end());
   CHECK(shape.primitives_by_type[flat::Types::index<Cone>] == 20'000);
   CHECK(shape.children == leaves + shape.nodes - 1);
   CHECK(leaves < 20'000 / 6);

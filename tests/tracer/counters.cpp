@@ -21,8 +21,9 @@ std::array<std::uint64_t, 3> numbers(const LaneCount& count) {
 }  // namespace
 
 TEST_CASE("Three pixels that see three nested spheres cost what one leaf should") {
-  const World world({.camera = {{}, {0, 0, 1}, 5},
-                     .objects = {{Sphere{{0, 0, 9}, 6}}, {Sphere{{0, 0, 9}, 5}}, {Sphere{{0, 0, 9}, 4}}}});
+  const World world(
+      {.camera = {{}, {0, 0, 1}, 5},
+       .objects = {{Sphere{{0, 0, 9}, 6}}, {Sphere{{0, 0, 9}, 5}}, {Sphere{{0, 0, 9}, 4}}}});
   for (const std::string& backend : simd_backends()) {
     CAPTURE(backend);
     const std::uint64_t lanes = choose_backend(backend).backend.lanes, packets = lanes == 1 ? 3 : 1;
@@ -37,7 +38,8 @@ TEST_CASE("Three pixels that see three nested spheres cost what one leaf should"
       CHECK(numbers(primary.by_stage[int(Stage::box)]) == boxes);
       CHECK(numbers(primary.by_stage[int(Stage::primitive)]) == primitives);
       CHECK(numbers(primary.by_type[flat::Types::index<Sphere>]) == primitives);
-      CHECK(numbers(primary.by_stage[int(Stage::shade)]) == std::array{packets, 3UL, packets * lanes});
+      CHECK(numbers(primary.by_stage[int(Stage::shade)]) ==
+            std::array{packets, 3UL, packets * lanes});
       CHECK(primary.by_stage[int(Stage::generate)].active == 3);
       CHECK(primary.by_traversal[int(traversal)] == 3);
       CHECK(measurement.counters[int(RayKind::shadow)].by_stage[int(Stage::generate)].total == 0);
@@ -81,7 +83,7 @@ TEST_CASE("Measuring leaves the picture alone, and the pixels' costs add up to t
     Picture plain(7000), counted, timed(7000);
     const RayCounts rays = render_frame(world, options, plain).rays;
     const Measurement measurement = count(world, options, counted);
-    Measurement times{.mode = Measurement::Mode::time, .pixels = {}, .block_seconds = {}};
+    Measurement times{.mode = Measurement::Mode::time};
     REQUIRE(render_frame(world, options, timed, 0, &times));
     CHECK((counted == plain));
     CHECK((timed == plain));

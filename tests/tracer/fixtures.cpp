@@ -104,7 +104,8 @@ std::shared_ptr<MeshData> ball_mesh(int rings, bool smooth) {
     const double down = std::numbers::pi * ring / rings, radius = ring % rings ? std::sin(down) : 0;
     for (std::uint32_t i = 0; i < around; ++i) {
       const double angle = std::numbers::pi * i / rings;
-      mesh->vertices.push_back({radius * std::cos(angle), std::cos(down), radius * std::sin(angle)});
+      mesh->vertices.push_back(
+          {radius * std::cos(angle), std::cos(down), radius * std::sin(angle)});
       const std::uint32_t here = ring * around + i, next = ring * around + (i + 1) % around;
       if (ring == rings) continue;
       mesh->faces.push_back({here, next, here + around});
@@ -124,7 +125,8 @@ void RaySet::add(const Vec3& from, const Vec3& along, bool shared) {
 
 Found RaySet::trace(const Renderer& renderer, const std::string& backend,
                     Traversal traversal) const {
-  const Rays rays{{origin[0], origin[1], origin[2]}, {direction[0], direction[1], direction[2]}, reach};
+  const Rays rays{
+      {origin[0], origin[1], origin[2]}, {direction[0], direction[1], direction[2]}, reach};
   const std::size_t count = direction[0].size();
   Found found{std::vector<float>(count), std::vector<std::int32_t>(count),
               std::vector<std::uint8_t>(count)};

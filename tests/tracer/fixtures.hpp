@@ -12,9 +12,8 @@ namespace raylane::test {
 /// The float32 back ends that run here.
 std::vector<std::string> simd_backends();
 
-inline constexpr Traversal traversals[]{Traversal::automatic, Traversal::tiles,
-                                        Traversal::packets,   Traversal::streams,
-                                        Traversal::single,    Traversal::brute};
+inline constexpr Traversal traversals[]{Traversal::automatic, Traversal::tiles,  Traversal::packets,
+                                        Traversal::streams,   Traversal::single, Traversal::brute};
 
 using Picture = std::vector<Pixel>;
 

@@ -29,7 +29,7 @@ void expect_agreement(const Scene& scene, const RenderOptions& options = options
 
 /// With checkers, bumps and mirrors.
 Scene fancy_scene(unsigned seed, int count = 15, double size = 3) {
-  auto waves = std::make_shared<HeightMap>(HeightMap{.path = {}, .width = 31, .height = 17, .luminance = {}});
+  auto waves = std::make_shared<HeightMap>(HeightMap{.width = 31, .height = 17});
   for (int i = 0; i < 31 * 17; ++i) waves->luminance.push_back(128 + int(30 * std::sin(i * 0.7)));
   Scene scene = random_scene(seed, count, size);
   for (std::size_t i = 0; i < scene.objects.size(); ++i) {
@@ -77,11 +77,13 @@ TEST_CASE("Every traversal gives the same picture") {
 }
 
 TEST_CASE("Scaling or moving a scene leaves its picture alone") {
-  const auto [scale, shift] = GENERATE(std::pair{1e-3, 0.0}, std::pair{1e4, 0.0},
-                                       std::pair{1.0, 1e6}, std::pair{1e-20, 0.0}, std::pair{1e20, 1e24});
+  const auto [scale, shift] =
+      GENERATE(std::pair{1e-3, 0.0}, std::pair{1e4, 0.0}, std::pair{1.0, 1e6},
+               std::pair{1e-20, 0.0}, std::pair{1e20, 1e24});
   CAPTURE(scale, shift);
   const Scene scene = random_scene(6, 15, 3);
-  expect_agreement(transformed(scene, scale, {shift, -shift, shift}), options_for("", usual), scene);
+  expect_agreement(transformed(scene, scale, {shift, -shift, shift}), options_for("", usual),
+                   scene);
 }
 
 TEST_CASE("Huge and far things do not spoil the rest") {
@@ -139,7 +141,8 @@ TEST_CASE("Of two surfaces that coincide, the first in the file is seen, without
   }
 }
 
-TEST_CASE("A surface through the camera is not seen there, and one through a light casts no shadow") {
+TEST_CASE(
+    "A surface through the camera is not seen there, and one through a light casts no shadow") {
   Scene scene = random_scene(10, 10, 3);
   const Vec3 tilt = unit({0.1, 1, 0.2});
   const Vec3 point = GENERATE_COPY(scene.camera.position, scene.lights[0].position);
@@ -165,7 +168,8 @@ TEST_CASE("The bytes are the same for any threads and any regions", "[threads]")
   const Scene scene = fancy_scene(12, 200, 0.7);
   for (const std::string& backend : simd_backends()) {
     CAPTURE(backend);
-    RenderOptions options{.size = {150, 70}, .backend = backend, .threads = 1, .samples = 2, .ao_rays = 1};
+    RenderOptions options{
+        .size = {150, 70}, .backend = backend, .threads = 1, .samples = 2, .ao_rays = 1};
     const Picture whole = picture_of(Renderer(scene, 1), options);
     const Renderer renderer(scene);
     for (const int threads : {2, 7}) {
@@ -182,9 +186,10 @@ TEST_CASE("The bytes are the same for any threads and any regions", "[threads]")
 }
 
 TEST_CASE("Shadows are soft by default and hard at radius 0, and no light leaks through a wall") {
-  Scene scene{.camera = {{0, 6, 0}, {0, -1, 0}, 60},
-              .lights = {{{0, 30, 0}}},
-              .objects = {{Plane{}}, {Cylinder{{0, 15, 0}, {0, 1, 0}, 2, 0.1}}, {Sphere{{50, 9, 0}, 9}}}};
+  Scene scene{
+      .camera = {{0, 6, 0}, {0, -1, 0}, 60},
+      .lights = {{{0, 30, 0}}},
+      .objects = {{Plane{}}, {Cylinder{{0, 15, 0}, {0, 1, 0}, 2, 0.1}}, {Sphere{{50, 9, 0}, 9}}}};
   const auto penumbra = [&](std::optional<double> radius) {
     const Picture picture = picture_of(Renderer(scene), {.size = {64, 64}, .light_radius = radius});
     return std::ranges::count_if(picture, [](Pixel p) { return p.r > 0 && p.r < 230; });
@@ -202,7 +207,12 @@ TEST_CASE("Only real rays are counted") {
   Picture picture(35);
   for (const Backend& backend : backends()) {
     if (!backend.available) continue;
-    const RayCounts rays = renderer.render({.size = {7, 5}, .backend = std::string(backend.name), .samples = 2, .ao_rays = 3}, picture).rays;
+    const RayCounts rays =
+        renderer
+            .render(
+                {.size = {7, 5}, .backend = std::string(backend.name), .samples = 2, .ao_rays = 3},
+                picture)
+            .rays;
     CHECK(rays.primary == 70);
     CHECK(rays.shadow == 70);  // The second light is behind the wall.
     CHECK(rays.secondary == 70 * 4);
@@ -212,14 +222,14 @@ TEST_CASE("Only real rays are counted") {
 TEST_CASE("Options that cannot be met are refused") {
   const Renderer renderer(random_scene(13, 5, 3));
   Picture picture(100);
-  for (const RenderOptions& options : std::vector<RenderOptions>{
-           {.size = {0, 10}},
-           {.size = {10, 11}},
-           {.size = {10, 10}, .region = Region{5, 5, 6, 1}},
-           {.size = {10, 10}, .camera = Camera{{}, {}}},
-           {.size = {10, 10}, .backend = "mmx"},
-           {.size = {10, 10}, .samples = 0},
-           {.size = {10, 10}, .light_radius = NAN}}) {
+  for (const RenderOptions& options :
+       std::vector<RenderOptions>{{.size = {0, 10}},
+                                  {.size = {10, 11}},
+                                  {.size = {10, 10}, .region = Region{5, 5, 6, 1}},
+                                  {.size = {10, 10}, .camera = Camera{{}, {}}},
+                                  {.size = {10, 10}, .backend = "mmx"},
+                                  {.size = {10, 10}, .samples = 0},
+                                  {.size = {10, 10}, .light_radius = NAN}}) {
     CHECK(!renderer.render(options, picture).error.empty());
   }
   CHECK(lit_share(picture) == 0);

@@ -29,7 +29,8 @@ Scene wall() {
           .objects = {{Plane{{}, {0, 0, 1}}, {{200, 100, 50}}}}};
 }
 
-Pixel only_pixel(const Scene& scene, const RenderOptions& options = options_for("reference", {1, 1})) {
+Pixel only_pixel(const Scene& scene,
+                 const RenderOptions& options = options_for("reference", {1, 1})) {
   return picture_of(Renderer(scene), options)[0];
 }
 

@@ -33,7 +33,8 @@ double worst_disagreement(const Renderer& renderer, Size size) {
   const Picture expected = picture_of(renderer, options_for("reference", size));
   double worst = 0;
   for (const std::string& backend : simd_backends()) {
-    worst = std::max(worst, disagreement(picture_of(renderer, options_for(backend, size)), expected));
+    worst =
+        std::max(worst, disagreement(picture_of(renderer, options_for(backend, size)), expected));
   }
   return worst;
 }
@@ -63,7 +64,9 @@ TEST_CASE("Every shipped scene and every hard scene agrees with the reference") 
 TEST_CASE("The hard scenes show what their comments say") {
   for (const std::string backend : {"reference", "auto"}) {
     CAPTURE(backend);
-    const auto middle = [&](const char* name) { return hard_picture(name, backend)[161 * 50 + 80]; };
+    const auto middle = [&](const char* name) {
+      return hard_picture(name, backend)[161 * 50 + 80];
+    };
     const auto colours = [&](const char* name) {
       std::set<std::array<int, 3>> found;
       for (const Pixel p : hard_picture(name, backend)) found.insert({p.r, p.g, p.b});

@@ -23,7 +23,6 @@ test(
 )
 
 if viewer.found()
-  python = find_program('python3')
   window_test = [files('window_test.py'), raylane]
   test('no display', python, args: [window_test, 'WithoutDisplay'], suite: 'viewer', timeout: 300)
   if find_program('Xvfb', required: false).found() and find_program('xdotool', required: false).found()

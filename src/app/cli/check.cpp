@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "app/cli/darkness.hpp"
 #include "app/cli/files.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/status.hpp"
@@ -23,6 +24,7 @@ Findings examine(const std::filesystem::path& file, ReadMode mode) {
   found.lights = loaded.scene->lights.size();
   const Renderer renderer(std::move(*loaded.scene));
   std::ranges::copy(renderer.warnings(), std::back_inserter(found.diagnostics));
+  std::ranges::move(darkness_notes(renderer), std::back_inserter(found.diagnostics));
   return found;
 }
 

@@ -9,6 +9,7 @@ cli_lib = static_library(
   'cli',
   'arguments.cpp',
   'check.cpp',
+  'darkness.cpp',
   'files.cpp',
   'json.cpp',
   'progress_bar.cpp',
