@@ -59,14 +59,16 @@ inline F load(const T* from) {
   }
 }
 
-template <class F, class T>
-inline void store(T* to, const F& value) {
-  if constexpr (width<F> == 1) {
-    *to = value;
-  } else {
-    value.store_unaligned(to);
-  }
-}
+// Not templates: those would lose to `xsimd::store`, which needs an aligned address.
+inline void store(float* to, float value) { *to = value; }
+inline void store(std::int32_t* to, std::int32_t value) { *to = value; }
+#if RAYLANE_LANES > 1
+inline void store(float* to, const Float& value) { value.store_unaligned(to); }
+inline void store(std::int32_t* to, const Int& value) { value.store_unaligned(to); }
+#endif
+#if RAYLANE_LANES > 8
+inline void store(float* to, const Row& value) { value.store_unaligned(to); }
+#endif
 
 #if RAYLANE_LANES == 1
 

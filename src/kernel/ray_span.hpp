@@ -33,7 +33,8 @@ struct RaySpan {
 
   [[nodiscard]] bool shares_origin() const { return origin.x == nullptr; }
 
-  [[nodiscard]] RaySpan part(int first, int length) const {
+  // A copy that was not inlined would be shared between instruction sets.
+  [[nodiscard, gnu::always_inline]] RaySpan part(int first, int length) const {
     const auto from_first = [&](const Vector3<const float*>& v) -> Vector3<const float*> {
       return {v.x + first, v.y + first, v.z + first};
     };
