@@ -21,6 +21,10 @@ struct Ray {
 /// The distance to what a ray does not hit.
 inline constexpr float miss = infinity;
 
+/// Hits whose distances differ by less than this share are a tie, which the primitive that comes
+/// first in the file wins. So surfaces that coincide show no speckle.
+inline constexpr float tie = 0x1p-19F;
+
 /// Stands in for a divisor of 0, so that no NaN arises: its reciprocal times a coordinate is
 /// finite.
 inline constexpr float tiny = 0x1p-80F;

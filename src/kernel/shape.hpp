@@ -79,7 +79,8 @@ inline F flush_rounding(const F& sum, const F& terms) {
 /// For a flat surface: drops the coordinate nearest to its normal.
 inline Chart flat_chart(const Vector& point, const Vector& normal) {
   const Vector size{abs(normal.x), abs(normal.y), abs(normal.z)};
-  const Mask faces_y = size.y >= max(size.x, size.z), faces_x = !faces_y && size.x > size.z;
+  const Mask faces_y = size.y * float(axis_favour) >= max(size.x, size.z);
+  const Mask faces_x = !faces_y && size.x > size.z * float(axis_favour);
   const Float side = select(faces_y, normal.y, select(faces_x, normal.x, -normal.z));
   const Vector along_u =
       select(faces_x, vector_of<Float>(Vec3f{0, 0, 1}), vector_of<Float>(Vec3f{1, 0, 0}));

@@ -27,9 +27,11 @@ Place place_on(const PatternFrame& frame, const Crossing& crossing, const Vec3& 
     const auto on_surface = [&](const Vec3& a) {
       return unit(a - crossing.normal * dot(a, crossing.normal));
     };
-    const double most = largest_component(n);
-    if (std::abs(n.y) == most) return {q.x, n.y > 0 ? q.z : -q.z, on_surface(frame.x)};
-    if (std::abs(n.z) == most) return {q.x, n.z > 0 ? -q.y : q.y, on_surface(frame.x)};
+    const Vec3 size{std::abs(n.x), std::abs(n.y), std::abs(n.z)};
+    if (size.y * axis_favour >= std::max(size.x, size.z)) {
+      return {q.x, n.y > 0 ? q.z : -q.z, on_surface(frame.x)};
+    }
+    if (size.z * axis_favour >= size.x) return {q.x, n.z > 0 ? -q.y : q.y, on_surface(frame.x)};
     return {q.z, n.x > 0 ? q.y : -q.y, on_surface(frame.z)};
   }
 

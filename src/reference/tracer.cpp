@@ -69,8 +69,9 @@ Vec3 Tracer::colour_along(const Ray& ray, const Sample& sample, int bounces) {
     return unit_colour({std::uint8_t(bgr), std::uint8_t(bgr >> 8), std::uint8_t(bgr >> 16)});
   }
 
-  // Rays leave from just above the surface, clear of the hit's rounding error.
-  const Vec3 start = point + facing * (4 * tolerance(point, distance));
+  // Rays leave from just above the surface, clear of the hit's rounding error. Stopping short
+  // also clears the other surface of a crease.
+  const Vec3 start = point + (facing - ray.direction) * (4 * tolerance(point, distance));
   Vec3 light = unit_colour(scene_.ambient.colour) *
                (scene_.ambient.ratio * open_share(start, facing, sample));
   for (std::size_t i = 0; i < scene_.lights.size(); ++i) {

@@ -36,7 +36,12 @@ class Program(unittest.TestCase):
             self.assertIn(name, NAMES)
 
     def test_every_tracer_finds_the_same_hits(self):
-        rows = self.rows("-256/(few|flake|lattice|bunny)/|^kernel/", "--size=256")
+        # Naming a winner skips the race of Embree's forms.
+        scenes, form = ["few", "flake", "lattice", "bunny"], "embree-user-avx2-bvh8-8"
+        winners = [word for scene in scenes for rays in ["primary", "shadow", "bounce"]
+                   for word in ["--winner", f"trace-256/{scene}/{rays}/embree", form]]
+        rows = self.rows(f"^(trace|traversal|api)-256/({'|'.join(scenes)})/|^kernel/", "--size=256",
+                         *winners)
         self.assertGreater(len(rows), 50)
         for name, row in rows.items():
             self.assertIn("tests_per_second" if "kernel" in name else "rays_per_second", row)

@@ -95,8 +95,9 @@ class View(ProgramTest):
 
     def setUp(self):
         super().setUp()
-        hidden = ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"]
+        hidden = ["DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"]
         self.headless = {name: value for name, value in os.environ.items() if name not in hidden}
+        self.headless["XDG_RUNTIME_DIR"] = os.getcwd()  # Without it, libwayland complains first.
 
     def test_view_is_the_default_command(self):
         reason = "No display" if self.info()["viewer"] else "This build has no viewer"

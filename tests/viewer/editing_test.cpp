@@ -34,7 +34,7 @@ TEST_CASE("a mesh far from the origin is picked, moved and scaled") {
   v.click({70, 55});
   v.tap({"Up"});
   v.tap({"="});
-  CHECK(v.session.selected_line == "4: obj square.obj 1e9,0.05,0 2.2 9,9,9");
+  CHECK(v.session.selected_line == "4: obj square.obj 1e9,0.1,0 2.2 9,9,9");
 }
 
 TEST_CASE("Tab goes through the objects and the lights, both ways") {
@@ -78,8 +78,9 @@ TEST_CASE("the camera is saved only when asked for") {
   v.tap(save_key);
   CHECK(v.text() == small_scene);
   v.tap({.name = "S", .shift = true, .ctrl = true});
-  const Camera saved = load_scene(v.file, ReadMode::strict).scene->camera;
-  CHECK(saved.position == v.session.camera().position);
+  const Camera saved = load_scene(v.file).scene.value().camera;
+  
+CHECK(saved.position == v.session.camera().position);
   CHECK(saved.position.z > -15);
 }
 

@@ -1,5 +1,6 @@
 /// `raylane-mpi render`: one picture from many machines. Only rank 0 touches files.
 #include <algorithm>
+#include <csignal>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -104,6 +105,8 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   const int own = cli::reporting_errors([&] { return mpi::run({argv + 1, argv + argc}); });
+  // mpirun ends the others as soon as one rank has exited with a failure. That is no interruption.
+  std::signal(SIGTERM, SIG_DFL);
   const auto status = static_cast<int>(mpi::combine(own, MPI_MAX));
   MPI_Finalize();
   return status;

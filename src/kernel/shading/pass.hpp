@@ -6,6 +6,14 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
+inline int busy_packets(const RaySpan& rays) {
+  int count = 0;
+  for (int first = 0; first < rays.count; first += lanes) {
+    count += any(load<Float>(rays.reach + first) > Float(0));
+  }
+  return count;
+}
+
 /// Each stage loops over all the rays before the next starts, and leaves its results in `work`.
 struct Pass {
   const Frame& frame;
@@ -29,7 +37,7 @@ struct Pass {
     std::uint64_t* const totals[]{&counts.primary, &counts.shadow, &counts.secondary};
     constexpr Step step_of[]{Step::primary, Step::shadow, Step::secondary};
     *totals[int(kind)] += live;
-    record(kind, Stage::generate, live, rays.count);
+    if (tally.counting) record(kind, Stage::generate, live, busy_packets(rays) * lanes);
     RAYLANE_ISA::trace(frame.scene.geometry, rays, query, frame.options.traversal, work.scratch,
                        tally.counting ? &tally.probe : nullptr);
     tally.lap(step_of[int(kind)]);

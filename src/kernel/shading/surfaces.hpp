@@ -158,7 +158,9 @@ inline Found find_surfaces(const Pass& pass, RayKind kind, bool mirrors) {
     const Shading at = shading_at(pass.frame.scene.materials, hits, hit, point, -direction);
 
     const Float extent = magnitude(point) + magnitude(origin);
-    store(work.path.origin, first, point + at.face_normal * ((extent + at.size) * lift));
+    // In a crease two surfaces tie. Stopping short keeps the point in front of the loser too.
+    const Vector short_of = origin + direction * (distance * (1 - 2 * tie));
+    store(work.path.origin, first, short_of + at.face_normal * ((extent + at.size) * lift));
     store(work.face_normal, first, at.face_normal);
     store(work.normal, first, at.normal);
 

@@ -20,7 +20,7 @@ struct Kernel<Triangle> {
 
     const F signed_area = dot(normal, ray.direction), sign = copysign(F(1), signed_area);
     const Vector3<F> moment = cross(to_a, ray.direction);
-    const F area = abs(signed_area), u = -dot(moment, ac) * sign, v = dot(moment, ab) * sign;
+    const F area = abs(signed_area), u = dot(moment, ac) * sign, v = -dot(moment, ab) * sign;
     const auto crosses = min(min(u, v), area - u - v) >= -slack;
     if (!any(crosses)) return F(miss);
 

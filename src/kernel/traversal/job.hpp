@@ -7,10 +7,6 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-/// Hits whose distances differ by less than this share are a tie, which the primitive that comes
-/// first in the file wins. So surfaces that coincide show no speckle.
-inline constexpr float tie = 0x1p-19F;
-
 /// Far distances of boxes are stretched by this, to cover a tie and the box test's own rounding.
 inline constexpr float box_slack = 1 + 2 * tie;
 
