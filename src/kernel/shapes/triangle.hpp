@@ -21,11 +21,13 @@ struct Kernel<Triangle> {
     const F signed_area = dot(normal, ray.direction), sign = copysign(F(1), signed_area);
     const Vector3<F> moment = cross(to_a, ray.direction);
     const F area = abs(signed_area), u = dot(moment, ac) * sign, v = -dot(moment, ab) * sign;
-    const auto crosses = min(min(u, v), area - u - v) >= -slack;
+    const F inset = min(min(u, v), area - u - v);
+    const auto crosses = inset >= -slack;
     if (!any(crosses)) return F(miss);
 
+    // A hit in the slack loses the tie with a neighbour that the ray is really inside.
+    const F t = dot(normal, to_a) / signed_area * select(inset < F(0), F(1 + 1.5F * tie), F(1));
     // Seen edge on, there is nothing but slack.
-    const F t = dot(normal, to_a) / signed_area;
     return select(crosses && area > slack && t > ray.near, t, F(miss));
   }
 
