@@ -71,7 +71,7 @@ template <class S, class Job>
 
 /// Tests the rays from `begin` to `end` against every primitive of a leaf.
 template <class Job>
-void test_leaf(const Job job, Ref ref, int begin, int end) {
+[[gnu::flatten]] void test_leaf(const Job job, Ref ref, int begin, int end) {
   Types::with(ref.type(), [&]<class S> {
     const Leaf<S>& leaf = job.geometry.template leaf<S>(ref);
     for (int place = 0; place < ref.count(); ++place) {

@@ -22,7 +22,7 @@ inline int filter(const std::int32_t* values, const std::int32_t* tags, int coun
 
 /// `level` lists the `count` rays that have reached `node`, as indices into the stream.
 template <class Job>
-void walk_stream(const Job& job, int octant, const Node& node, StreamLevel* level, int count) {
+[[gnu::flatten, gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node, StreamLevel* level, int count) {
   LoneRay* stream = job.scratch.stream;
   const FacingBoxes boxes(node, octant);
   unsigned entered = 0;
@@ -55,7 +55,7 @@ class Streams {
  public:
   explicit Streams(const Job& job) : job_(job) {}
 
-  void add(int begin, int end) {
+  [[gnu::flatten]] void add(int begin, int end) {
     for (int first = begin; first < end; first += lanes) {
       const Vector direction = load(job_.rays.direction, first);
       const auto sign = [](const Float& x, int bit) {
@@ -82,7 +82,7 @@ class Streams {
   }
 
  private:
-  void trace_octant(int octant, const std::int32_t* indices, int count) const {
+  [[gnu::flatten]] void trace_octant(int octant, const std::int32_t* indices, int count) const {
     Scratch& scratch = job_.scratch;
     for (int i = 0; i < count; ++i) {
       scratch.stream[i] = take_ray(job_, indices[i]);

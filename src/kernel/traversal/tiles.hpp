@@ -16,7 +16,7 @@ template <class Job>
 class Tile {
  public:
   /// For the rays from `begin` to `end`, of which `leader` is live.
-  Tile(const Job& job, int begin, int end, int leader)
+  [[gnu::flatten]] Tile(const Job& job, int begin, int end, int leader)
       : job_(job),
         begin_(begin),
         view_(job.rays.source.position, job.direction_of_ray(leader)),
@@ -71,7 +71,7 @@ class Tile {
   using Things = Footprints<fan>;
   static constexpr float widest_slope = 4;
 
-  void visit(const Node& node, std::uint64_t packets) {
+  [[gnu::flatten, gnu::noinline]] void visit(const Node& node, std::uint64_t packets) {
     for (const int packet : SetBits{packets & reporting()}) {
       job_.probe.visit_node(first_ray(packet), job_.live(first_ray(packet)));
     }
@@ -92,7 +92,7 @@ class Tile {
   }
 
   template <class S>
-  void visit(const Leaf<S>& leaf, int count, std::uint64_t packets) {
+  [[gnu::flatten, gnu::noinline]] void visit(const Leaf<S>& leaf, int count, std::uint64_t packets) {
     Things hulls;
     const unsigned seen = cull(hulls, count, [&](int first) {
       return view_.of_hull(Kernel<S>::hull(row_of(leaf, first)));
