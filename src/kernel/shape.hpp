@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <numbers>
+#include <optional>
 
 #include "core/picture.hpp"
 #include "kernel/packet.hpp"
@@ -27,14 +28,18 @@ struct Chart {
   Vector along_u;  ///< Of unit length. Seen from outside, v then runs downwards.
 };
 
+/// For each lane, the distance to the first hit beyond the ray's `near`, or `miss`. A kernel that
+/// sees early that all lanes miss returns nothing, which also spares its caller's work.
+template <class F>
+using Distances = std::optional<F>;
+
 /// Specialised by each file in shapes/.
 template <class S>
 struct Kernel;
 
 template <class S>
 concept Traceable = requires(const Packed<S, Float>& shape, const Ray<Float>& ray, Vector v) {
-  // To the first hit beyond the ray's `near`, or `miss`.
-  { Kernel<S>::distance(shape, ray) } -> std::same_as<Float>;
+  { Kernel<S>::distance(shape, ray) } -> std::same_as<Distances<Float>>;
   // At a point of the shape.
   { Kernel<S>::surface(shape, v) } -> std::same_as<Surface>;
   // From a point and its normal in the object's PatternFrame, and its girth; lengths in flat cells.

@@ -8,14 +8,12 @@
 namespace raylane::kernel::RAYLANE_ISA {
 namespace {
 
-/// Up to this many primitives, packets beat streams however their rays diverge.
-constexpr int few_primitives = 32;
 /// From this many, sorting a strewn tile's rays saves more than it costs.
 constexpr int many_primitives = 512;
 /// A tile is strewn if its packets are this much wider than those of a grid of pixels.
-constexpr float strewn_ratio = 2;
+const float strewn_ratio = atof(getenv("SR")?:"2");
 /// A packet this many primitives wide passes most of them between its rays: they go as a stream.
-constexpr float sparse_ratio = 4;
+const float sparse_ratio = atof(getenv("PR")?:"4");
 /// The cosine within which a packet's directions count as alike.
 constexpr float alike = 0.97F;
 
@@ -23,8 +21,9 @@ int lesser(int a, int b) { return a < b ? a : b; }
 
 /// Starts the rays with no hit, and tests them against what lies outside the BVH.
 template <class Job>
-void start(const Job& job, int begin, int end) {
+void start(const Job job, int begin, int end) {
   for (int first = begin; first < end; first += lanes) {
+    if constexpr (lanes > 1) job.prefetch(first + tile_rays);
     store(job.rays.distance + first, load<Float>(job.rays.reach + first));
     store(job.rays.primitive + first, Int(no_hit));
   }
@@ -100,6 +99,9 @@ void trace_batch(const Job& job, Traversal traversal, int offset) {
         trace_tile(job, begin, end, crowded ? &sorter : nullptr,
                    crowded && automatic ? &streams : nullptr);
       }
+    } else if (automatic && job.geometry.bounded_count <= 16) {
+      flat::for_each_bounded_leaf(job.geometry,
+                                  [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
     } else if (!automatic || job.geometry.bounded_count <= few_primitives) {
       trace_packets(job, begin, end);
     } else {

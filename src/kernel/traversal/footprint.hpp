@@ -69,6 +69,20 @@ template <int Count = lanes, class Packet>
   }
 }
 
+/// The points with low ≤ across_u·u + across_v·v ≤ high, for a row of things. A thin thing that lies
+/// aslant fills little of its rectangle, and most of its strip.
+struct alignas(32) Strips {
+  float across_u[fan], across_v[fan], low[fan], high[fan];
+
+  /// A bit for each packet that lies to one side of a strip. A NaN excludes none.
+  [[nodiscard]] unsigned excludes(const Footprint<Float>& rays, int strip) const {
+    const Float left = rays.u_low * across_u[strip], right = rays.u_high * across_u[strip];
+    const Float least = min(left, right) + rays.v_low * across_v[strip];
+    const Float most = max(left, right) + rays.v_high * across_v[strip];
+    return bits(least > Float(high[strip]) || most < Float(low[strip]));
+  }
+};
+
 /// The axes of the view: depth is measured along `axis`, forwards if `sign` is 1, backwards if −1.
 struct View {
   int axis, u_axis, v_axis;
@@ -134,6 +148,28 @@ struct View {
             select(in_front, all.u_high, Row(infinity)),
             select(in_front, all.v_low, Row(-infinity)),
             select(in_front, all.v_high, Row(infinity)), max(all.depth, Row(0))};
+  }
+
+  /// The strip along the line through two balls' centres, with the same bound on its width.
+  void put_strips(const std::array<Ball<Row>, 2>& balls, Strips& strips, int first) const {
+    Row u[2], v[2], spread(0);
+    for (int end = 0; end < 2; ++end) {
+      const Vector3<Row> centre = turned(balls[end].centre) - vector_of<Row>(origin);
+      const Row depth = centre.z * sign, by_depth = Row(1) / depth, radius = balls[end].radius;
+      u[end] = centre.x * by_depth;
+      v[end] = centre.y * by_depth;
+      spread = max(spread, select(depth > radius, radius / (depth - radius), Row(infinity)));
+    }
+    const Row across_u = (v[0] - v[1]) * copysign(Row(1), u[1] - u[0]), across_v = abs(u[1] - u[0]);
+    const Row middle = across_u * u[0] + across_v * v[0];
+    const Row rounding = (abs(across_u) + across_v) * 0x1p-21F *
+                         (abs(u[0]) + abs(u[1]) + abs(v[0]) + abs(v[1]));
+    const Row half =
+        spread * sqrt(across_u * across_u + across_v * across_v + middle * middle) + rounding;
+    store(strips.across_u + first, across_u);
+    store(strips.across_v + first, across_v);
+    store(strips.low + first, middle - half);
+    store(strips.high + first, middle + half);
   }
 };
 

@@ -32,6 +32,12 @@ struct Job {
     }
   }
 
+  /// May be given a ray beyond the span: a prefetch never faults.
+  void prefetch(int ray) const {
+    const auto ahead = [&](const void* array) { __builtin_prefetch(static_cast<const char*>(array) + 4 * ray); };
+    for (const float* array : {rays.direction.x, rays.direction.y, rays.direction.z, rays.reach, (const float*)rays.distance, (const float*)rays.primitive}) ahead(array);
+  }
+
   [[nodiscard]] Vec3f direction_of_ray(int ray) const {
     return {rays.direction.x[ray], rays.direction.y[ray], rays.direction.z[ray]};
   }
@@ -55,8 +61,9 @@ template <class S, class Job>
                                                std::int32_t primitive) {
   static_assert(Traceable<S>);
   job.probe.packet_test(Stage::primitive, Types::index<S>, first, job.live(first), lanes);
-  const Float t = Kernel<S>::distance(shape, job.packet(first));
-  const Float best = load<Float>(job.rays.distance + first);
+  const Distances<Float> found = Kernel<S>::distance(shape, job.packet(first));
+  if (!found) return false;
+  const Float t = *found, best = load<Float>(job.rays.distance + first);
   const Int holder = load<Int>(job.rays.primitive + first);
 
   const Float limit = Job::query == Query::any ? best

@@ -73,9 +73,10 @@ template <class S, class Job>
   for (int first = 0; first == 0 || (width<Row> < fan && first < count); first += width<Row>) {
     const int busy = count - first < width<Row> ? count - first : width<Row>;
     job.probe.ray_test(Stage::primitive, Types::index<S>, ray.index, busy, width<Row>);
-    const Row t = Kernel<S>::distance(row_of(leaf, first), rays);
+    const Distances<Row> t = Kernel<S>::distance(row_of(leaf, first), rays);
+    if (!t) continue;
     const float limit = Job::query == Query::any ? ray.distance : ray.distance * (1 + tie);
-    const unsigned close = bits(t < Row(limit));
+    const unsigned close = bits(*t < Row(limit));
     if (close == 0) continue;
 
     if constexpr (Job::query == Query::any) {
@@ -84,7 +85,7 @@ template <class S, class Job>
       return;
     }
     float each[width<Row>];
-    store(each, t);
+    store(each, *t);
     for (const int lane : SetBits{close & ((1U << busy) - 1)}) {
       const std::int32_t primitive = leaf.primitive[first + lane];
       if (each[lane] < ray.distance * (primitive < ray.primitive ? 1 + tie : 1 - tie)) {

@@ -12,6 +12,9 @@ namespace raylane::kernel::RAYLANE_ISA {
 inline constexpr int tile_packets = lanes == 1 ? 64 : 256 / lanes;
 inline constexpr int tile_rays = tile_packets * lanes;
 
+/// Up to this many primitives, so few overlap a tile that rectangles for its packets do not pay.
+inline constexpr int few_primitives = 32;
+
 template <class Job>
 class Tile {
  public:
@@ -21,21 +24,12 @@ class Tile {
         begin_(begin),
         view_(job.rays.source.position, job.direction_of_ray(leader)),
         directions_(view_.turned(job.rays.direction)),
-        octant_(octant_of(job.direction_of_ray(leader))) {
-    Footprint<Float> all = nothing();
-    for (int packet = 0; packet < tile_packets; packet += lanes) {
-      Footprint<Float> group = merged_by_packet(packet, [&](int each) {
-        return first_ray(each) < end ? of_rays(first_ray(each)) : nothing();
-      });
-      // Room for the rounding of u and v, here and in the things' footprints.
-      const Float margin(widest_slope * 0x1p-21F);
-      group = {group.u_low - margin, group.u_high + margin, group.v_low - margin,
-               group.v_high + margin, group.depth};
-      packets_.put(packet, group);
-      all = merged(all, group);
-    }
-    whole_.put(0, Footprint<float>{smallest(all.u_low), largest(all.u_high), smallest(all.v_low),
-                                   largest(all.v_high), largest(all.depth)});
+        octant_(octant_of(job.direction_of_ray(leader))),
+        by_packet_(job.geometry.bounded_count > few_primitives) {
+    const Footprint<Float> all = by_packet_ ? project_each_packet(end) : project_whole(end);
+    whole_.put(0, padded(Footprint<float>{smallest(all.u_low), largest(all.u_high),
+                                          smallest(all.v_low), largest(all.v_high),
+                                          largest(all.depth)}));
   }
 
   /// Whether all rays point well forwards. If not, the tile must not be traced.
@@ -65,14 +59,14 @@ class Tile {
 
   [[nodiscard]] float depth() const { return whole_.depth[0]; }
 
-  void trace() { visit(job_.geometry.nodes[0], ~std::uint64_t{0}); }
+  void trace() { visit(job_.geometry.nodes[0], live_); }
 
  private:
   using Things = Footprints<fan>;
   static constexpr float widest_slope = 4;
 
   [[gnu::flatten, gnu::noinline]] void visit(const Node& node, std::uint64_t packets) {
-    for (const int packet : SetBits{packets & reporting()}) {
+    for (const int packet : SetBits{Job::counting ? packets : 0}) {
       job_.probe.visit_node(first_ray(packet), job_.live(first_ray(packet)));
     }
     Things boxes;
@@ -94,20 +88,25 @@ class Tile {
   template <class S>
   [[gnu::flatten, gnu::noinline]] void visit(const Leaf<S>& leaf, int count, std::uint64_t packets) {
     Things hulls;
+    Strips strips;
+    constexpr bool is_rod = std::tuple_size_v<decltype(Kernel<S>::hull(row_of(leaf, 0)))> == 2;
     const unsigned seen = cull(hulls, count, [&](int first) {
-      return view_.of_hull(Kernel<S>::hull(row_of(leaf, first)));
+      const auto hull = Kernel<S>::hull(row_of(leaf, first));
+      if constexpr (is_rod) view_.put_strips(hull, strips, first);
+      return view_.of_hull(hull);
     });
     const Job job = job_;  // A copy stays in registers.
     std::uint64_t changed = 0;
     for (const int place : SetBits{seen}) {
       const Packed<S, Float> shape = one_of(leaf, place);
-      for (const int packet : SetBits{packets_that_may_hit(hulls, place, packets)}) {
+      const Strips* strip = is_rod ? &strips : nullptr;
+      for (const int packet : SetBits{packets_that_may_hit(hulls, place, packets, strip)}) {
         const bool hit = test_packet<S>(job, first_ray(packet), shape, leaf.primitive[place]);
         changed |= std::uint64_t{hit} << packet;
       }
     }
     // Packets that now end sooner cull more.
-    for (const int packet : SetBits{changed}) {
+    for (const int packet : SetBits{by_packet_ ? changed : 0}) {
       packets_.depth[packet] = largest(depth_of_rays(first_ray(packet)));
     }
   }
@@ -127,16 +126,49 @@ class Tile {
 
   /// Those of `packets` whose rectangles overlap one thing's, and that reach as deep.
   [[nodiscard]] std::uint64_t packets_that_may_hit(const Things& things, int thing,
-                                                   std::uint64_t packets) const {
+                                                   std::uint64_t packets, const Strips* strips = nullptr) const {
+    if (!by_packet_) return packets;
     std::uint64_t found = 0;
     for (int first = 0; first < tile_packets; first += lanes) {
       const unsigned group = packets >> first & ((1U << lanes) - 1);
       if (lanes < fan && group == 0) continue;  // A branch pays only where groups are many.
       job_.probe.lanes(Stage::cull, std::popcount(group), lanes, lanes);
       const auto rays = packets_.template several<Float>(first);
-      found |= std::uint64_t{may_hit(rays, things.one<Float>(thing))} << first;
+      const unsigned beside = strips ? strips->excludes(rays, thing) : 0;
+      found |= std::uint64_t{may_hit(rays, things.one<Float>(thing)) & ~beside} << first;
     }
     return found & packets;
+  }
+
+  Footprint<Float> project_whole(int end) {
+    Footprint<Float> all = nothing();
+    std::uint64_t live = 0;
+    for (int packet = 0; first_ray(packet) < end; ++packet) {
+      all = merged(all, of_rays(first_ray(packet)));
+      live |= std::uint64_t{job_.live(first_ray(packet)) != 0} << packet;
+    }
+    live_ = live;
+    return {all.u_low, all.u_high, all.v_low, all.v_high, all.depth};
+  }
+
+  Footprint<Float> project_each_packet(int end) {
+    Footprint<Float> all = nothing();
+    for (int packet = 0; packet < tile_packets; packet += lanes) {
+      const Footprint<Float> group = merged_by_packet(packet, [&](int each) {
+        return first_ray(each) < end ? of_rays(first_ray(each)) : nothing();
+      });
+      packets_.put(packet, padded(group));
+      live_ |= std::uint64_t{bits(group.depth > Float(0))} << packet;
+      all = merged(all, group);
+    }
+    return all;
+  }
+
+  /// With room for the rounding of u and v, here and in the things' footprints.
+  template <class F>
+  static Footprint<F> padded(const Footprint<F>& f) {
+    const F margin(widest_slope * 0x1p-21F);
+    return {f.u_low - margin, f.u_high + margin, f.v_low - margin, f.v_high + margin, f.depth};
   }
 
   static Footprint<Float> nothing() {
@@ -147,28 +179,16 @@ class Tile {
   [[nodiscard]] Footprint<Float> of_rays(int first) const {
     const Vector direction = load(directions_, first);
     const Float forwards = direction.z * view_.sign, scale = Float(1) / max(forwards, Float(tiny));
-    const Float u = select(forwards > Float(0), direction.x * scale, Float(infinity));
+    const Float u = select(forwards > Float(0), direction.x * scale, Float(1 / tiny));
     const Float v = direction.y * scale;
-    const Mask live = load<Float>(job_.rays.distance + first) > Float(0);
-    const Footprint<Float> none = nothing();
-    return {select(live, u, none.u_low), select(live, u, none.u_high), select(live, v, none.v_low),
-            select(live, v, none.v_high), depth_of_rays(first)};
+    // An idle ray's rectangle is inside out.
+    const Float gap = select(load<Float>(job_.rays.distance + first) > Float(0), Float(0), Float(infinity));
+    return {u + gap, u - gap, v + gap, v - gap, depth_of_rays(first)};
   }
 
   [[nodiscard]] Float depth_of_rays(int first) const {
     return load<Float>(job_.rays.distance + first) * box_slack *
            max(abs(load<Float>(directions_.z + first)), Float(tiny));
-  }
-
-  /// The packets that exist; only the probe asks.
-  [[nodiscard]] std::uint64_t reporting() const {
-    std::uint64_t live = 0;
-    if constexpr (Job::counting) {
-      for (int packet = 0; packet < tile_packets; ++packet) {
-        live |= std::uint64_t{packets_.depth[packet] > 0} << packet;
-      }
-    }
-    return live;
   }
 
   [[nodiscard]] int first_ray(int packet) const { return begin_ + packet * lanes; }
@@ -178,6 +198,8 @@ class Tile {
   View view_;
   Vector3<const float*> directions_;  ///< As (u, v, axis).
   int octant_;
+  bool by_packet_;
+  std::uint64_t live_ = 0;
   Footprints<tile_packets> packets_;
   Footprints<1> whole_;
 };
