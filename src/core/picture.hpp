@@ -15,8 +15,8 @@ inline constexpr int cells_around = 8;     ///< Round a shape, and across a bump
 /// In cells. Scenes put pixel centres exactly on cell borders, where rounding would pick the
 /// colour.
 inline constexpr double checker_bias = 0x1p-12;
-/// A flat surface's pattern is projected along the axis nearest to its normal. A face at exactly 45°
-/// would leave that to rounding, so y is favoured by this factor, and then z.
+/// A flat surface's pattern is projected along the axis nearest to its normal. A face at exactly
+/// 45° would leave that to rounding, so y is favoured by this factor, and then z.
 inline constexpr double axis_favour = 1 + 0x1p-8;
 /// The tilt of the normal for a luminance step of 1 in 255 across two texels.
 inline constexpr double bump_strength = 2.0 / 255;

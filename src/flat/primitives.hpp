@@ -53,7 +53,7 @@ struct TypeList {
 
   /// Calls it for the type with this index alone.
   template <class Action>
-  [[gnu::always_inline]] static void with(int type, Action&& action) {
+  static void with(int type, Action&& action) {
     (void)((type == index<S> && (action.template operator()<S>(), true)) || ...);
   }
 };

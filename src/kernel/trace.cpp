@@ -1,4 +1,5 @@
-// Gives each group of rays to the traversal that suits it.
+// Gives each group of rays to the traversal that suits it. The thresholds come from the
+// traversal/ benchmarks; none is sharp.
 #include "kernel/entry_points.hpp"
 #include "kernel/traversal/packets.hpp"
 #include "kernel/traversal/sorting.hpp"
@@ -8,22 +9,25 @@
 namespace raylane::kernel::RAYLANE_ISA {
 namespace {
 
-/// From this many, sorting a strewn tile's rays saves more than it costs.
+/// Up to this many primitives, rays that diverge reach most of them anyway, and skip the boxes.
+constexpr int handful = 16;
+/// From this many, it pays to take a tile's wide packets out of it.
 constexpr int many_primitives = 512;
-/// A tile is strewn if its packets are this much wider than those of a grid of pixels.
-const float strewn_ratio = atof(getenv("SR")?:"2");
+/// A tile whose packets each span this share of it is sorted.
+constexpr float strewn_share = 0.6F;
 /// A packet this many primitives wide passes most of them between its rays: they go as a stream.
-const float sparse_ratio = atof(getenv("PR")?:"4");
+constexpr float sparse_ratio = 4;
 /// The cosine within which a packet's directions count as alike.
 constexpr float alike = 0.97F;
 
 int lesser(int a, int b) { return a < b ? a : b; }
 
-/// Starts the rays with no hit, and tests them against what lies outside the BVH.
+/// Starts the rays with no hit, and tests them against what lies outside the BVH. The next tile
+/// comes from memory while this one is traced.
 template <class Job>
 void start(const Job job, int begin, int end) {
   for (int first = begin; first < end; first += lanes) {
-    if constexpr (lanes > 1) job.prefetch(first + tile_rays);
+    if (lanes > 1 && first + tile_rays < job.rays.count) job.prefetch(first + tile_rays);
     store(job.rays.distance + first, load<Float>(job.rays.reach + first));
     store(job.rays.primitive + first, Int(no_hit));
   }
@@ -41,35 +45,55 @@ float distance_to_primitives(const Job& job) {
 /// those may be null.
 template <class Job>
 void trace_tile(const Job& job, int begin, int end, Sorter<Job>* sorter, Streams<Job>* streams) {
-  int first = begin;
-  while (first < end && job.live(first) == 0) first += lanes;
-  if (first == end) return;
+  const int first = job.first_live(begin, end);
 
   Tile tile(job, begin, end, first + first_lane(job.live(first)));
   if (!tile.is_narrow()) {
     if (sorter) return sorter->add(begin, end);
     return streams ? streams->add(begin, end) : trace_packets(job, begin, end);
   }
-  if (sorter || streams) {
-    const auto spread = tile.spread();
-    const float grid_ratio = __builtin_sqrtf(1.0F / tile_packets);
-    if (sorter && spread.ratio > strewn_ratio * grid_ratio) return sorter->add(begin, end);
-    const float away = tile.depth() < infinity ? tile.depth() : distance_to_primitives(job);
-    if (streams && spread.packet * away > sparse_ratio * job.geometry.typical_size) {
-      return streams->add(begin, end);
+  if (sorter && tile.strewn() > strewn_share) return sorter->add(begin, end);
+  if (streams) {
+    const float width = sparse_ratio * job.geometry.typical_size;
+    for (const int packet : SetBits{tile.shed(width, distance_to_primitives(job))}) {
+      streams->add(begin + packet * lanes, begin + (packet + 1) * lanes);
     }
   }
-  if constexpr (Job::counting) job.probe.take(Traversal::tiles, job.count_live(begin, end));
-  tile.trace();
+  if (tile.live() != 0) tile.trace();
 }
 
 template <class Job>
 bool directions_are_alike(const Job& job, int first) {
   const unsigned live = job.live(first);
-  if (std::popcount(live) * 2 <= lanes) return false;
+  if (std::popcount(live) < 2 + lanes / 4) return false;  // Too few to tell, or to gain.
   const Vec3f leader = job.direction_of_ray(first + first_lane(live));
   const Float cosine = dot(load(job.rays.direction, first), vector_of<Float>(leader));
   return (bits(cosine < Float(alike)) & live) == 0;
+}
+
+template <class Job>
+void trace_brute(const Job& job, int begin, int end) {
+  if constexpr (Job::counting) job.probe.take(Traversal::brute, job.count_live(begin, end));
+  flat::for_each_bounded_leaf(job.geometry, [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
+}
+
+/// For rays of differing origins. Those from a mirror may still run side by side.
+template <class Job>
+void trace_scattered(const Job& job, int begin, int end, Streams<Job>& streams) {
+  if (job.geometry.bounded_count > few_primitives) {
+    for (int first = begin; first < end; first += lanes) {
+      if (directions_are_alike(job, first)) {
+        trace_packets(job, first, first + lanes);
+      } else {
+        streams.add(first, first + lanes);
+      }
+    }
+  } else if (job.geometry.bounded_count > handful ||
+             directions_are_alike(job, job.first_live(begin, end))) {
+    trace_packets(job, begin, end);
+  } else {
+    trace_brute(job, begin, end);
+  }
 }
 
 template <class Job>
@@ -84,34 +108,21 @@ void trace_batch(const Job& job, Traversal traversal, int offset) {
   for (int begin = 0; begin < job.rays.count; begin += tile_rays) {
     const int end = lesser(begin + tile_rays, job.rays.count);
     start(job, begin, end);
-    if (job.geometry.nodes.empty()) continue;
+    if (job.geometry.nodes.empty() || job.first_live(begin, end) == end) continue;
 
     if (traversal == Traversal::brute) {
-      job.probe.take(Traversal::brute, job.count_live(begin, end));
-      flat::for_each_bounded_leaf(job.geometry,
-                                  [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
+      trace_brute(job, begin, end);
     } else if (traversal == Traversal::single) {
       trace_single(job, begin, end);
     } else if (traversal == Traversal::streams) {
       streams.add(begin, end);
-    } else if (Job::shared_origin && traversal != Traversal::packets) {
-      if constexpr (Job::shared_origin) {
-        trace_tile(job, begin, end, crowded ? &sorter : nullptr,
-                   crowded && automatic ? &streams : nullptr);
-      }
-    } else if (automatic && job.geometry.bounded_count <= 16) {
-      flat::for_each_bounded_leaf(job.geometry,
-                                  [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
-    } else if (!automatic || job.geometry.bounded_count <= few_primitives) {
+    } else if (traversal == Traversal::packets || (!automatic && !Job::shared_origin)) {
       trace_packets(job, begin, end);
+    } else if constexpr (Job::shared_origin) {
+      trace_tile(job, begin, end, crowded ? &sorter : nullptr,
+                 crowded && automatic ? &streams : nullptr);
     } else {
-      for (int first = begin; first < end; first += lanes) {
-        if (lanes > 1 && directions_are_alike(job, first)) {
-          trace_packets(job, first, first + lanes);
-        } else {
-          streams.add(first, first + lanes);
-        }
-      }
+      trace_scattered(job, begin, end, streams);
     }
   }
   streams.trace();

@@ -44,8 +44,10 @@ TEST_CASE("any count gives that many objects, in a file that the strict reader t
 }
 
 TEST_CASE("a count and a seed fix the scene on every platform") {
-  const std::map<std::string_view, std::uint64_t> digests{
-      {"few", 0x415e023c60fc1303}, {"flake", 0x3c0ce64791274d87}, {"cloud", 0xeaeca3198e32026d}, {"lattice", 0x2ea7b8c2562e9a22}};
+  const std::map<std::string_view, std::uint64_t> digests{{"few", 0x415e023c60fc1303},
+                                                          {"flake", 0x3c0ce64791274d87},
+                                                          {"cloud", 0xeaeca3198e32026d},
+                                                          {"lattice", 0x2ea7b8c2562e9a22}};
   for (const Generator& kind : generators()) {
     CAPTURE(kind.name);
     CHECK(digest(to_text(kind.make(300, 1))) == digests.at(kind.name));

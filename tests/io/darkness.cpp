@@ -42,10 +42,10 @@ TEST_CASE("each cause of a black picture is named") {
 }
 
 TEST_CASE("a scene that is lit gets no note") {
-  const std::string text =
-      GENERATE_COPY(as<std::string>{}, smallest, smallest + room,  // Its light lies exactly on the ceiling.
-                    smallest + "sp 0,0,0 500 1,1,255", smallest + "L 0,0,5 1",
-                    ambient + camera + light + "sp 0,0,0 0.05 255,255,255");
+  const std::string text = GENERATE_COPY(as<std::string>{}, smallest,
+                                         smallest + room,  // Its light lies exactly on the ceiling.
+                                         smallest + "sp 0,0,0 500 1,1,255", smallest + "L 0,0,5 1",
+                                         ambient + camera + light + "sp 0,0,0 0.05 255,255,255");
   CAPTURE(text);
   CHECK(notes(parse_scene(text)).empty());
 }

@@ -95,7 +95,9 @@ TEST_CASE("Huge and far things do not spoil the rest") {
   SECTION("a sphere as the sky") { scene.objects.push_back({Sphere{{}, 1e6}}); }
   SECTION("a far object") { scene.objects.push_back({Sphere{{7.7e17, 0, 0}}}); }
   SECTION("a plane with a far point") { scene.objects[0].shape = Plane{{1e9, -4, 1e9}}; }
-  SECTION("a far light") { scene.lights[0].position = Vec3{-1, 2, -1.3} * GENERATE(1e3, 1e7, 1e30); }
+  SECTION("a far light") {
+    scene.lights[0].position = Vec3{-1, 2, -1.3} * GENERATE(1e3, 1e7, 1e30);
+  }
   SECTION("a long cylinder") {
     scene.objects.push_back({Cylinder{{1e5, 1, 0}, {1, 0, 0}, 1, 1e6}});
   }
@@ -157,14 +159,17 @@ TEST_CASE(
   scene.objects.push_back({shape});
   expect_agreement(scene);
 
-  const bool edge_on = point == scene.camera.position && (keyword(shape) == "pl" || keyword(shape) == "tr");
-  if (edge_on) CHECK(disagreement(picture_of(Renderer(scene), options), without) <= allowed_disagreement);
+  const bool edge_on =
+      point == scene.camera.position && (keyword(shape) == "pl" || keyword(shape) == "tr");
+  if (edge_on)
+    CHECK(disagreement(picture_of(Renderer(scene), options), without) <= allowed_disagreement);
 }
 
 TEST_CASE("A crease through pixel centres has no dark dots") {
-  const Renderer renderer({.camera = {{0, 5, -1}, {0, -1, 0}, 90},
-                           .lights = {{{0, 4, -5}}},
-                           .objects = {{Plane{}}, {Plane{{}, {1, 0, -1}}}, {Plane{{}, {1, 0, 1}}}}});
+  const Renderer renderer(
+      {.camera = {{0, 5, -1}, {0, -1, 0}, 90},
+       .lights = {{{0, 4, -5}}},
+       .objects = {{Plane{}}, {Plane{{}, {1, 0, -1}}}, {Plane{{}, {1, 0, 1}}}}});
   for (const std::string backend : {"reference", "scalar", "auto"}) {
     CHECK(lit_share(picture_of(renderer, options_for(backend, {240, 150}))) == 1);
   }

@@ -79,8 +79,8 @@ TEST_CASE("the camera is saved only when asked for") {
   CHECK(v.text() == small_scene);
   v.tap({.name = "S", .shift = true, .ctrl = true});
   const Camera saved = load_scene(v.file).scene.value().camera;
-  
-CHECK(saved.position == v.session.camera().position);
+
+  CHECK(saved.position == v.session.camera().position);
   CHECK(saved.position.z > -15);
 }
 

@@ -49,11 +49,23 @@ inline Footprint<F> merged(const Footprint<F>& a, const Footprint<F>& b) {
           max(a.v_high, b.v_high), max(a.depth, b.depth)};
 }
 
+/// Of all the rays of a packet.
+inline Footprint<float> across_lanes(const Footprint<Float>& a) {
+  return {smallest(a.u_low), largest(a.u_high), smallest(a.v_low), largest(a.v_high),
+          largest(a.depth)};
+}
+
+/// Width plus height.
+template <class F>
+inline F girth(const Footprint<F>& a) {
+  return a.u_high - a.u_low + a.v_high - a.v_low;
+}
+
 /// Merges the lanes of each of `lanes` packets: lane i of the result is that of `packet(first +
 /// i)`. Done in pairs, like a transposition, it takes one step a packet where each alone takes log₂
 /// lanes.
 template <int Count = lanes, class Packet>
-[[gnu::always_inline]] inline Footprint<Float> merged_by_packet(int first, const Packet& packet) {
+inline Footprint<Float> merged_by_packet(int first, const Packet& packet) {
   if constexpr (Count == 1) {
     return packet(first);
   } else {
@@ -69,8 +81,8 @@ template <int Count = lanes, class Packet>
   }
 }
 
-/// The points with low ≤ across_u·u + across_v·v ≤ high, for a row of things. A thin thing that lies
-/// aslant fills little of its rectangle, and most of its strip.
+/// The points with low ≤ across_u·u + across_v·v ≤ high, for a row of things. A thin thing that
+/// lies aslant fills little of its rectangle, and most of its strip.
 struct alignas(32) Strips {
   float across_u[fan], across_v[fan], low[fan], high[fan];
 
@@ -162,8 +174,8 @@ struct View {
     }
     const Row across_u = (v[0] - v[1]) * copysign(Row(1), u[1] - u[0]), across_v = abs(u[1] - u[0]);
     const Row middle = across_u * u[0] + across_v * v[0];
-    const Row rounding = (abs(across_u) + across_v) * 0x1p-21F *
-                         (abs(u[0]) + abs(u[1]) + abs(v[0]) + abs(v[1]));
+    const Row rounding =
+        (abs(across_u) + across_v) * 0x1p-21F * (abs(u[0]) + abs(u[1]) + abs(v[0]) + abs(v[1]));
     const Row half =
         spread * sqrt(across_u * across_u + across_v * across_v + middle * middle) + rounding;
     store(strips.across_u + first, across_u);

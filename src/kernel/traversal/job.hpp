@@ -32,10 +32,11 @@ struct Job {
     }
   }
 
-  /// May be given a ray beyond the span: a prefetch never faults.
   void prefetch(int ray) const {
-    const auto ahead = [&](const void* array) { __builtin_prefetch(static_cast<const char*>(array) + 4 * ray); };
-    for (const float* array : {rays.direction.x, rays.direction.y, rays.direction.z, rays.reach, (const float*)rays.distance, (const float*)rays.primitive}) ahead(array);
+    const void* const places[]{rays.direction.x + ray, rays.direction.y + ray,
+                               rays.direction.z + ray, rays.reach + ray,
+                               rays.distance + ray,    rays.primitive + ray};
+    for (const void* place : places) __builtin_prefetch(place);
   }
 
   [[nodiscard]] Vec3f direction_of_ray(int ray) const {
@@ -44,6 +45,12 @@ struct Job {
 
   [[nodiscard]] unsigned live(int first) const {
     return bits(load<Float>(rays.distance + first) > Float(0));
+  }
+
+  /// The first packet that has a live ray, or `end`.
+  [[nodiscard]] int first_live(int begin, int end) const {
+    while (begin < end && live(begin) == 0) begin += lanes;
+    return begin;
   }
 
   [[nodiscard]] int count_live(int begin, int end) const {
@@ -56,9 +63,8 @@ struct Job {
 /// Tests the packet that starts at ray `first` against one primitive, and keeps the better hits.
 /// Returns whether there were any.
 template <class S, class Job>
-[[gnu::always_inline]] inline bool test_packet(const Job& job, int first,
-                                               const Packed<S, Float>& shape,
-                                               std::int32_t primitive) {
+inline bool test_packet(const Job& job, int first, const Packed<S, Float>& shape,
+                        std::int32_t primitive) {
   static_assert(Traceable<S>);
   job.probe.packet_test(Stage::primitive, Types::index<S>, first, job.live(first), lanes);
   const Distances<Float> found = Kernel<S>::distance(shape, job.packet(first));

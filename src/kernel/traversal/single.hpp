@@ -66,8 +66,7 @@ inline int child_count(const Node& node) { return (std::bit_width(node.order[0])
 
 /// Tests one ray against all primitives of a leaf at once, and keeps the best hit.
 template <class S, class Job>
-[[gnu::always_inline]] inline void test_ray(const Job& job, LoneRay& ray, const Leaf<S>& leaf,
-                                            int count) {
+inline void test_ray(const Job& job, LoneRay& ray, const Leaf<S>& leaf, int count) {
   const Ray<Row> rays{vector_of<Row>(ray.origin), vector_of<Row>(ray.direction),
                       Row(Job::shared_origin ? job.rays.source.near : 0)};
   for (int first = 0; first == 0 || (width<Row> < fan && first < count); first += width<Row>) {
@@ -98,15 +97,15 @@ template <class S, class Job>
 
 /// Calls `action(leaf)` with the leaf in its own type.
 template <class Action>
-[[gnu::always_inline]] inline void with_leaf(const flat::Geometry& geometry, Ref ref,
-                                             const Action& action) {
+inline void with_leaf(const flat::Geometry& geometry, Ref ref, const Action& action) {
   Types::with(ref.type(), [&]<class S> {
     if constexpr (Bounded<S>) action(geometry.leaf<S>(ref));
   });
 }
 
 template <class Job>
-[[gnu::flatten, gnu::noinline]] void walk_alone(const Job& job, LoneRay& ray, int octant, const Node& node) {
+[[gnu::flatten, gnu::noinline]] void walk_alone(const Job& job, LoneRay& ray, int octant,
+                                                const Node& node) {
   const unsigned entered = FacingBoxes(node, octant).entered_by(job, ray, child_count(node));
   if (entered == 0) return;
   for (auto order = near_to_far(node, octant, entered); order != 0; order >>= 4) {

@@ -22,7 +22,8 @@ inline int filter(const std::int32_t* values, const std::int32_t* tags, int coun
 
 /// `level` lists the `count` rays that have reached `node`, as indices into the stream.
 template <class Job>
-[[gnu::flatten, gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node, StreamLevel* level, int count) {
+[[gnu::flatten, gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node,
+                                                 StreamLevel* level, int count) {
   LoneRay* stream = job.scratch.stream;
   const FacingBoxes boxes(node, octant);
   unsigned entered = 0;

@@ -27,9 +27,7 @@ class Tile {
         octant_(octant_of(job.direction_of_ray(leader))),
         by_packet_(job.geometry.bounded_count > few_primitives) {
     const Footprint<Float> all = by_packet_ ? project_each_packet(end) : project_whole(end);
-    whole_.put(0, padded(Footprint<float>{smallest(all.u_low), largest(all.u_high),
-                                          smallest(all.v_low), largest(all.v_high),
-                                          largest(all.depth)}));
+    whole_.put(0, padded(across_lanes(all)));
   }
 
   /// Whether all rays point well forwards. If not, the tile must not be traced.
@@ -39,27 +37,40 @@ class Tile {
            all.v_high < widest_slope;
   }
 
-  /// The mean length of a live packet's rectangle's sides, and that over the tile's own. The ratio
-  /// is about 0.2 for a grid of pixels, and nears 1 when every packet is strewn over the tile.
-  struct Spread {
-    float packet, ratio;
-  };
-  [[nodiscard]] Spread spread() const {
-    const auto girth = [](const auto& f) { return f.u_high - f.u_low + f.v_high - f.v_low; };
+  /// The mean girth of a live packet's rectangle over the tile's own. It is about 0.2 for a grid of
+  /// pixels, and nears 1 when every packet is strewn over the tile.
+  [[nodiscard]] float strewn() const {
     Float sum(0);
-    int count = 0;
     for (int packet = 0; packet < tile_packets; packet += lanes) {
-      const Float each = girth(packets_.template several<Float>(packet));
-      sum += max(each, Float(0));
-      count += std::popcount(bits(each > Float(0)));
+      sum += max(girth(packets_.template several<Float>(packet)), Float(0));
     }
-    const float mean = total(sum) / float(count);
-    return {mean / 2, mean / girth(whole_.template one<float>(0))};
+    return total(sum) / (float(std::popcount(live_)) * girth(whole_.template one<float>(0)));
   }
 
-  [[nodiscard]] float depth() const { return whole_.depth[0]; }
+  /// Leaves out the packets that are more than `width` across at their far end, or at `depth` if
+  /// they have none, and returns a bit for each.
+  std::uint64_t shed(float width, float depth) {
+    std::uint64_t wide = 0;
+    for (int packet = 0; packet < tile_packets; packet += lanes) {
+      const auto rays = packets_.template several<Float>(packet);
+      const Float end = select(rays.depth < Float(infinity), rays.depth, Float(depth));
+      wide |= std::uint64_t{bits(girth(rays) * end > Float(2 * width))} << packet;
+    }
+    wide &= live_;
+    // Too few would be left to share the way down the tree.
+    if (2 * std::popcount(wide) > std::popcount(live_)) wide = live_;
+    live_ &= ~wide;
+    return wide;
+  }
 
-  void trace() { visit(job_.geometry.nodes[0], live_); }
+  [[nodiscard]] std::uint64_t live() const { return live_; }
+
+  void trace() {
+    for (const int packet : SetBits{Job::counting ? live_ : 0}) {
+      job_.probe.take(Traversal::tiles, std::popcount(job_.live(first_ray(packet))));
+    }
+    visit(job_.geometry.nodes[0], live_);
+  }
 
  private:
   using Things = Footprints<fan>;
@@ -86,7 +97,8 @@ class Tile {
   }
 
   template <class S>
-  [[gnu::flatten, gnu::noinline]] void visit(const Leaf<S>& leaf, int count, std::uint64_t packets) {
+  [[gnu::flatten, gnu::noinline]] void visit(const Leaf<S>& leaf, int count,
+                                             std::uint64_t packets) {
     Things hulls;
     Strips strips;
     constexpr bool is_rod = std::tuple_size_v<decltype(Kernel<S>::hull(row_of(leaf, 0)))> == 2;
@@ -105,8 +117,14 @@ class Tile {
         changed |= std::uint64_t{hit} << packet;
       }
     }
-    // Packets that now end sooner cull more.
-    for (const int packet : SetBits{by_packet_ ? changed : 0}) {
+    for (const int packet : SetBits{by_packet_ ? changed : 0}) shrink(packet);
+  }
+
+  /// After a hit a packet ends sooner, or has lost rays, and so culls more.
+  void shrink(int packet) {
+    if constexpr (Job::query == Query::any) {
+      packets_.put(packet, padded(across_lanes(of_rays(first_ray(packet)))));
+    } else {
       packets_.depth[packet] = largest(depth_of_rays(first_ray(packet)));
     }
   }
@@ -126,7 +144,8 @@ class Tile {
 
   /// Those of `packets` whose rectangles overlap one thing's, and that reach as deep.
   [[nodiscard]] std::uint64_t packets_that_may_hit(const Things& things, int thing,
-                                                   std::uint64_t packets, const Strips* strips = nullptr) const {
+                                                   std::uint64_t packets,
+                                                   const Strips* strips = nullptr) const {
     if (!by_packet_) return packets;
     std::uint64_t found = 0;
     for (int first = 0; first < tile_packets; first += lanes) {
@@ -182,7 +201,8 @@ class Tile {
     const Float u = select(forwards > Float(0), direction.x * scale, Float(1 / tiny));
     const Float v = direction.y * scale;
     // An idle ray's rectangle is inside out.
-    const Float gap = select(load<Float>(job_.rays.distance + first) > Float(0), Float(0), Float(infinity));
+    const Float gap =
+        select(load<Float>(job_.rays.distance + first) > Float(0), Float(0), Float(infinity));
     return {u + gap, u - gap, v + gap, v - gap, depth_of_rays(first)};
   }
 
