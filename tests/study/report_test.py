@@ -73,7 +73,8 @@ class Report(unittest.TestCase):
             self.assertEqual(page.evaluate("study"), study)
             self.assertEqual(page.evaluate("Object.keys(Chart.instances).length"), 11)
             drawn = page.evaluate("Chart.instances[0].data.datasets[0].data")
-            self.assertEqual(drawn, [r["rays_per_second"]["median"] * 1e-6 for r in study["ladder"]])
+            self.assertEqual(drawn, [rung["rays_per_second"]["median"] * 1e-6
+                                     for rung in study["ladder"]])
             widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
             self.assertEqual((len(widths), widths[0], min(widths) > 0), (9, 161, True))
             text = page.evaluate("document.body.innerText")

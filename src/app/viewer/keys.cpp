@@ -109,7 +109,7 @@ std::span<const Binding> bindings() {
     {"Middle drag", "pan"},
     {"Wheel", "forward, back"},
     {"[ ]", "field of view", {"[", "]"}, zoom, true},
-    {"F", "frame all; Shift: the selection", {"F"}, frame_all},
+    {"F", "frame all; Shift: selection", {"F"}, frame_all},
     {"R", "back to the file's camera", {"R"}, [](S s, K, int) { s.camera() = s.document.camera(); }},
 
     {"Tracer", ""},
