@@ -17,7 +17,7 @@ constexpr std::size_t items_for_a_task = 4096;
 using QuadIndex = std::int32_t __attribute__((vector_size(16)));
 
 /// A leaf's test costs the same for 1 primitive as for 8.
-float vectors_for(std::size_t count) { return float((count + fan - 1) / fan); }
+std::size_t vectors_for(std::size_t count) { return (count + fan - 1) / fan; }
 
 int longest_axis(const Bounds& box) {
   const Quad side = box.high - box.low;
@@ -78,8 +78,8 @@ std::optional<Split> split_by_area(std::span<Item> items, const Bounds& middles)
       below.grow(boxes[a][bin - 1]);
       count += counts[a][bin - 1];
       // An empty side gives ∞ × 0, which is never less.
-      const float cost =
-          below.area() * vectors_for(count) + area_above[bin] * vectors_for(items.size() - count);
+      const float cost = below.area() * float(vectors_for(count)) +
+                         area_above[bin] * float(vectors_for(items.size() - count));
       if (cost < least) std::tie(least, axis, border) = std::tuple(cost, first_axis + a, bin);
     }
   }
@@ -89,7 +89,7 @@ std::optional<Split> split_by_area(std::span<Item> items, const Bounds& middles)
 
 Split split_in_half(std::span<Item> items, const Bounds& middles) {
   const int axis = longest_axis(middles);
-  const std::size_t half = std::size_t(vectors_for(items.size() / 2)) * fan;
+  const std::size_t half = vectors_for(items.size() / 2) * fan;
   std::ranges::nth_element(items, items.begin() + std::ptrdiff_t(half), {},
                            [&](const Item& item) { return item.middle()[axis]; });
   return {axis, half};

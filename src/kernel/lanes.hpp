@@ -113,9 +113,10 @@ inline unsigned bits(const xsimd::batch_bool<float, A>& mask) {
 #if defined(__aarch64__)
   return vaddvq_u32(vandq_u32(mask.data, uint32x4_t{1, 2, 4, 8}));
 #else
-  if constexpr (mask.size == 16) return mask.data;
-  if constexpr (mask.size == 8) return _mm256_movemask_ps(mask.data);
-  if constexpr (mask.size == 4) return _mm_movemask_ps(mask.data);
+  constexpr int size = xsimd::batch<float, A>::size;
+  if constexpr (size == 16) return mask.data;
+  if constexpr (size == 8) return _mm256_movemask_ps(mask.data);
+  if constexpr (size == 4) return _mm_movemask_ps(mask.data);
 #endif
 }
 

@@ -84,8 +84,8 @@ Size Lab::size_within(double seconds, const RenderOptions& options) {
   for (int times = int(std::bit_width(longest)) - 1; times > 0; --times) {
     trial.options.size = halved(options.size, times);
     // A second try keeps one stall of the machine from shrinking the picture.
-    const auto too_slow = [&] { return 4 * run(trial).seconds > seconds; };
-    if (too_slow() && too_slow()) return trial.options.size;
+    if (4 * run(trial).seconds <= seconds) continue;
+    if (4 * run(trial).seconds > seconds) return trial.options.size;
   }
   return options.size;
 }

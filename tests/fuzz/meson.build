@@ -7,7 +7,6 @@ foreach name, stages : {'read': [io], 'render': [io, render]}
   executable(
     'fuzz-' + name,
     name + '.cpp',
-    include_directories: '..',
     dependencies: stages,
     link_args: '-fsanitize=fuzzer',
   )

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "fuzz/input.hpp"
+#include "input.hpp"
 #include "raylane/renderer.hpp"
 #include "raylane/scene_file.hpp"
 

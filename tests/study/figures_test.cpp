@@ -79,6 +79,7 @@ TEST_CASE("the sentences follow from the figures") {
   Figures f = example();
   CHECK(findings(f) ==
         std::vector<std::string>{
+            // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): long sentences span lines.
             "Tracing limits this scene: finding hits takes 60% of the frame's time, and the work "
             "around it 40%. The longest step is tracing shadow rays, at 40%.",
             "The ladder's top is 36 times as fast as its foot. The largest gain is \"BVH\", 12 "
