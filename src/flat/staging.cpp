@@ -13,7 +13,7 @@ enum class Fit { good, coarse, out_of_range };
 
 /// A surface is placed to within 2⁻²⁴ of the largest number that describes it. Past these ratios
 /// of that number to the surface's distance, a sphere changes form and other shapes get a warning.
-constexpr double huge_ratio = 32, coarse_ratio = 0x1p14;
+constexpr double huge_ratio = 32, coarse_ratio = 0x1p12;
 
 /// Wide enough to hold the primitive after both have been rounded to float32.
 Bounds padded(const Box& box) {

@@ -51,7 +51,7 @@ std::string hint_for_commas(std::string_view field) {
 
 std::string hint_for_number(std::string_view field) {
   if (field.find(';') != field.npos) return "commas separate numbers, not semicolons";
-  if (number_of(field).valid()) return "commas separate the three numbers, not spaces";
+  if (number_of(field).valid()) return "write three numbers with commas between them, not spaces";
   return hint_for_characters(field);
 }
 

@@ -16,8 +16,8 @@
 namespace raylane {
 namespace {
 
-/// Blanks what tinyobjloader would misread: a byte-order mark, comments after a statement, and
-/// the line break after a backslash.
+/// Blanks what tinyobjloader would misread: a byte-order mark, comments after a statement, the
+/// line break after a backslash, and slashes with no index after them.
 void blank_decorations(std::string& text) {
   if (text.starts_with(byte_order_mark)) text.replace(0, 3, "   ");
   bool in_comment = false;
@@ -30,6 +30,9 @@ void blank_decorations(std::string& text) {
         text.replace(i, joint.size(), joint.size(), ' ');
     }
   }
+  for (std::size_t i = text.size(); i-- > 0;) {
+    if (text[i] == '/' && static_cast<unsigned char>(text[i + 1]) <= ' ') text[i] = ' ';
+  }
 }
 
 struct Counts {
@@ -40,8 +43,9 @@ struct Counts {
 void check_index(std::string_view text, std::string_view what, std::int64_t count) {
   const Number index = number_of(text);
   if (index.form != Number::Form::integer || index.value == 0 || std::abs(index.value) > count) {
-    throw std::runtime_error(fmt::format("bad {} index '{}': expected 1 to {}, or -1 to -{}", what,
-                                         text.substr(0, 20), count, count));
+    const std::string why = count == 0 ? fmt::format("no {} is defined above it", what)
+                                       : fmt::format("expected 1 to {0}, or -1 to -{0}", count);
+    throw std::runtime_error(fmt::format("bad {} index '{}': {}", what, text.substr(0, 20), why));
   }
 }
 
@@ -58,14 +62,16 @@ void check_statement(std::string_view rest, Counts& counts) {
       const std::string_view field = next();
       // Some exporters write nan for the normal of a face without area. It is read as none.
       if (number_of(field).valid() || (keyword == "vn" && has_extension(field, "nan"))) continue;
-      throw std::runtime_error("expected three numbers with decimal points, not commas or words");
+      throw std::runtime_error(
+          field.empty() ? "expected three numbers, and found fewer"
+                        : "expected three numbers with decimal points, not commas or words");
     }
     ++(keyword == "v" ? counts.vertices : counts.normals);
   } else if (keyword == "f") {
     int corners = 0;
     for (std::string_view corner; !(corner = next()).empty(); ++corners) {
       check_index(corner.substr(0, corner.find('/')), "vertex", counts.vertices);
-      if (std::ranges::count(corner, '/') >= 2 && !corner.ends_with('/')) {
+      if (std::ranges::count(corner, '/') >= 2) {
         check_index(corner.substr(corner.rfind('/') + 1), "normal", counts.normals);
       }
     }

@@ -177,7 +177,8 @@ LoadResult parse(std::string_view text, ReadMode mode, const std::filesystem::pa
     return refusal(Code::PARSE_ERR_OVERFLOW, "Scene too large",
                    fmt::format("the limit is {} MiB", limits::scene_bytes >> 20));
   }
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      (text.size() >= 2 && (text[0] == 0) != (text[1] == 0))) {
     return refusal(Code::PARSE_ERR_FORMAT, "The file is UTF-16 or UTF-32", "save it as UTF-8");
   }
   const std::int64_t objects = count_objects(text);

@@ -71,6 +71,8 @@ std::uint8_t luminance_of(const XpmColor& entry) {
 /// outside a comment, and reads "width height colours characters-a-pixel".
 void check_header(std::string_view text) {
   const auto bytes = double(text.size());
+  if (text.starts_with(byte_order_mark))
+    throw std::runtime_error("it starts with a byte-order mark: save it without one");
   const std::size_t mark = std::min(text.find("*/"), text.size());
   if (key_of(std::string(text.substr(0, std::min<std::size_t>(mark, 64)))) != "/*xpm") {
     throw std::runtime_error("it does not start with /* XPM */");

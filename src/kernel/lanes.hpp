@@ -17,6 +17,14 @@
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
 
+// Marks a loop whose calls must all be inlined, so that its vectors stay in registers. Left to
+// itself, g++ stops inlining in a unit of this size. Instrumented, it would take minutes a file.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define RAYLANE_HOT
+#else
+#define RAYLANE_HOT [[gnu::flatten]]
+#endif
+
 namespace raylane::kernel::RAYLANE_ISA {
 
 // `Float` holds a number for each ray of a packet. `Row` holds one for each child of a node or

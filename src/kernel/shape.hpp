@@ -58,8 +58,9 @@ struct Stretch {
 
   /// Between two parallel planes, for a ray that starts at `height` and rises by `climb` a unit.
   static Stretch between(const F& bottom, const F& top, const F& height, const F& climb) {
-    const F run = safe_inverse(climb), to_bottom = (bottom - height) * run;
-    const F to_top = (top - height) * run;
+    // The nudge is lost in any difference but 0: it keeps a ray that runs in one plane inside.
+    const F run = safe_inverse(climb), nudge(0x1p-56F);
+    const F to_bottom = (bottom - height - nudge) * run, to_top = (top - height + nudge) * run;
     return {min(to_bottom, to_top), max(to_bottom, to_top)};
   }
 
@@ -79,6 +80,12 @@ struct Stretch {
 template <class F>
 inline F flush_rounding(const F& sum, const F& terms) {
   return select(abs(sum) > terms * 0x1p-22F, sum, F(0));
+}
+
+/// From a point's distances to a cap and to the side. The rim, to within rounding, belongs to the
+/// side: that is what a ray in the cap's own plane meets.
+inline Mask is_on_cap(const Float& to_cap, const Float& to_side, const Vector& point) {
+  return to_cap + magnitude(point) * 0x1p-21F < to_side;
 }
 
 /// For a flat surface: drops the coordinate nearest to its normal.

@@ -78,6 +78,8 @@ class Outputs(ProgramTest):
             (["render", "ball.rt", "-o", "a.png", "--stats", "ball.rt"], "overwrite the scene"),
             (["study", "ball.rt", "-o", "ball.rt"], "would overwrite the scene"),
             (["render", "-o", "ball.rt"], "has the name of a scene"),
+            (["render", "-o", "stone.xpm"], "has the name of a texture or a mesh"),
+            (["generate", "few", "-o", "cow.OBJ"], "has the name of a texture or a mesh"),
             (["render", "-o", "a.png", "--stats", "ball.rt"], "has the name of a scene"),
             (["render", "ball.rt", "-o", "a.png", "--stats", "./a.png"], "Both outputs"),
         ]:

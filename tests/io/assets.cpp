@@ -68,6 +68,7 @@ TEST_CASE("a mesh is the same however its file is spelt") {
       GENERATE("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
                "v 9 9 9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\nv 9 9 9",
                "\xef\xbb\xbfv 0 0 0\r\nv\t1. 0 0 1\r\n v 0 +1e0 0 # up\r\nf 1 2 3 # 1\r\n",
+               "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1// 2/ 3//",
                "mtllib absent.mtl\no a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl b\ns off\nf 1/1 "
                "\\\n2/1 3/1");
   CAPTURE(obj);
@@ -107,10 +108,10 @@ TEST_CASE("a broken mesh is refused with its line and cause") {
       {"f 1 2 -4", "bad vertex index '-4'"},
       {"f 1 2 4294967297", "bad vertex index"},
       {"f 1 2 3x", "bad vertex index"},
-      {"f 1//1 2//1 3//1", "bad normal index '1'"},
+      {"f 1//1 2//1 3//1", "bad normal index '1': no normal is defined"},
       {"f 1 2", "a face has 3 to"},
       {"v 0,5 0 0", "expected three numbers"},
-      {"v 1 2", "expected three numbers"},
+      {"v 1 2", "expected three numbers, and found fewer"},
       {"v nan 0 0", "expected three numbers"},
   }));
   const std::string said = reports(with_obj(triangle_obj + line));

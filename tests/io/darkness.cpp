@@ -37,6 +37,10 @@ TEST_CASE("each cause of a black picture is named") {
       {head + "L 0,0,5 1\n" + sphere, "line 3 (L): The light is behind the sphere on line 4"},
       {"A 0 1,1,1\n" + camera + "L 0,8,-8 0\n" + sphere, "No light shines"},
       {head + light + "sp 0,0,0 6 0,0,0", "Every object in view is black"},
+      {"A 1 0,0,9\n" + camera + "L 0,8,-8 1 0,0,9\nsp 0,0,0 6 9,0,0",
+       "No light has a colour that the objects in view reflect"},
+      {ambient + "C 1e9,0,-15 0,0,-1 70\nL 1e9,8,-8 1\nsp 1e9,0,0 6 1,1,1",
+       "line 2 (C): Nothing is in view"},
   }));
   CHECK(notes(parse_scene(text)) == "Note: " + note);
 }

@@ -84,6 +84,7 @@ TEST_CASE("the file's name and encoding are checked") {
                                                  "A\0",
                                                  4))),
                  "UTF-16"));
+  CHECK(contains(outcome(parse_scene(std::string("A\0 \0", 4))), "UTF-16"));
   CHECK(outcome(parse_scene("")) == "Error: Missing required element: Ambient");
 }
 

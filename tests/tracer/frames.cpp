@@ -92,6 +92,10 @@ TEST_CASE("Huge and far things do not spoil the rest") {
     const double diameter = GENERATE(300.0, 1e5, 3.2e5);
     scene.objects[0].shape = Sphere{{0.3, -4 - diameter / 2, 0.7}, diameter};
   }
+  SECTION("a triangle as the ground") {
+    const double side = GENERATE(1e3, 1e5, 1e6);
+    scene.objects[0].shape = Triangle{{-side, -4, -side}, {side, -4, -side}, {0, -4, side}};
+  }
   SECTION("a sphere as the sky") { scene.objects.push_back({Sphere{{}, 1e6}}); }
   SECTION("a far object") { scene.objects.push_back({Sphere{{7.7e17, 0, 0}}}); }
   SECTION("a plane with a far point") { scene.objects[0].shape = Plane{{1e9, -4, 1e9}}; }
@@ -172,6 +176,19 @@ TEST_CASE("A crease through pixel centres has no dark dots") {
        .objects = {{Plane{}}, {Plane{{}, {1, 0, -1}}}, {Plane{{}, {1, 0, 1}}}}});
   for (const std::string backend : {"reference", "scalar", "auto"}) {
     CHECK(lit_share(picture_of(renderer, options_for(backend, {240, 150}))) == 1);
+  }
+}
+
+TEST_CASE("A camera level with a cap sees no speckle along its rim") {
+  const Shape shape = GENERATE(Shape{Cylinder{{0, 3, 0}, {0, 1, 0}, 6, 6}},
+                               Shape{Cylinder{{0, -3, 0}, {0, 1, 0}, 6, 6}},
+                               Shape{Cone{{0, 3, 0}, {0, 1, 0}, 6, 6}});
+  const Renderer renderer(
+      {.camera = {{0, 0, -15}, {0, 0, 1}, 70}, .lights = {{{3, 8, -8}}}, .objects = {{shape}}});
+  const Picture expected = picture_of(renderer, options_for("reference", {97, 61}));
+  for (const std::string& backend : simd_backends()) {
+    CHECK(disagreement(picture_of(renderer, options_for(backend, {97, 61})), expected) <=
+          allowed_disagreement);
   }
 }
 

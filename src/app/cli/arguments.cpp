@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/values.hpp"
 #include "core/limits.hpp"
@@ -234,6 +234,12 @@ Request parse_arguments(Program program, std::vector<std::string> words) {
           "`raylane COMMAND --help` lists the options of a command.");
     }
     return app.help();
+  } catch (const CLI::ExtrasError&) {
+    // CLI11's own message lists them backwards.
+    const std::vector<std::string> extras = app.remaining(true);
+    const bool wants_file = a.command == Command::view && std::ranges::count(extras, "-o") > 0;
+    throw UsageError(fmt::format("Not expected: {}{}", fmt::join(extras, " "),
+                                 wants_file ? "; `raylane render` writes a file" : ""));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

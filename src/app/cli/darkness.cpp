@@ -4,11 +4,13 @@
 #include <array>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/camera.hpp"
 #include "core/extent.hpp"
+#include "core/picture.hpp"
 #include "core/shapes.hpp"
 
 namespace raylane {
@@ -145,6 +147,24 @@ std::optional<Diagnostic> explain(const Renderer& renderer, const Light& light, 
   return note(light.line, "L", "The light reaches nothing in view", "move it nearer the camera");
 }
 
+Scene centred_on_camera(Scene scene) {
+  const Vec3 eye = std::exchange(scene.camera.position, {});
+  for (Light& light : scene.lights) light.position = light.position - eye;
+  const auto move = [&](const auto& field, auto& value) {
+    if constexpr (role_of<decltype(field)> == Role::position) value = value - eye;
+  };
+  for (Object& object : scene.objects) {
+    std::visit([&](auto& shape) { for_each_field(shape, move); }, object.shape);
+  }
+  return scene;
+}
+
+/// Whether an object sends back none of the light of this colour.
+bool absorbs(const Object& object, const Vec3& light) {
+  const Material& m = object.material;
+  return dot(unit_colour(m.colour), light) == 0 && !m.checker && m.reflect == 0;
+}
+
 }  // namespace
 
 std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
@@ -154,7 +174,7 @@ std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
   // Rays start at float32 positions, which say nothing of a scene that is far from the origin.
   if (largest_component(camera.position) * 0x1p-23 >
       gap * (length(extent.centre - camera.position) + extent.radius)) {
-    return {};
+    return darkness_notes(Renderer(centred_on_camera(scene)));
   }
 
   View view = look(renderer, 96);
@@ -181,17 +201,21 @@ std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
   }
 
   std::vector<Diagnostic> notes;
-  if (shining == 0 && (scene.ambient.ratio == 0 || scene.ambient.colour == Colour{0, 0, 0})) {
+  Vec3 all_light = unit_colour(scene.ambient.colour) * scene.ambient.ratio;
+  for (const Light& light : scene.lights)
+    all_light = all_light + unit_colour(light.colour) * light.brightness;
+  const auto all_absorb = [&](const Vec3& light) {
+    return std::ranges::all_of(view.objects, [&](const Object* o) { return absorbs(*o, light); });
+  };
+  if (all_light == Vec3{}) {
     notes.push_back(
         note(0, "", "No light shines", "raise a light's brightness or the ambient ratio"));
-  }
-  const auto is_black = [](const Object* object) {
-    const Material& m = object->material;
-    return m.colour == Colour{0, 0, 0} && !m.checker && m.reflect == 0;
-  };
-  if (std::ranges::all_of(view.objects, is_black)) {
+  } else if (all_absorb({1, 1, 1})) {
     notes.push_back(
         note(0, "", "Every object in view is black", "black takes no light or highlight"));
+  } else if (all_absorb(all_light)) {
+    notes.push_back(note(0, "", "No light has a colour that the objects in view reflect",
+                         "red, green and blue are lit apart: add some white"));
   }
   wasted.resize(std::min(wasted.size(), most_notes));
   for (const Light* light : wasted) {

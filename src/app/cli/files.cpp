@@ -73,6 +73,10 @@ void check_outputs(const Arguments& arguments) {
     if (arguments.command != Command::generate && has_extension(output, ".rt")) {
       throw UsageError(fmt::format("The output {} has the name of a scene", output.string()));
     }
+    if (has_extension(output, ".xpm") || has_extension(output, ".obj")) {
+      throw UsageError(
+          fmt::format("The output {} has the name of a texture or a mesh", output.string()));
+    }
   }
   if (same_file(arguments.output, arguments.json_file)) {
     throw UsageError(fmt::format("Both outputs would go to {}", arguments.output.string()));

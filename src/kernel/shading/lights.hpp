@@ -38,7 +38,7 @@ inline flat::Source point_on(const flat::Lamp& lamp, const Pass& pass) {
 /// Shadow rays run from the light, so that they share an origin and can go as tiles. Their error
 /// then grows with the light's distance, so from a light far beyond the `nearest` hit they run
 /// the other way.
-[[gnu::flatten]] inline void shine(const Pass& pass, const flat::Lamp& lamp, float nearest) {
+RAYLANE_HOT inline void shine(const Pass& pass, const flat::Lamp& lamp, float nearest) {
   Workspace& work = pass.work;
   const flat::Source source = point_on(lamp, pass);
   const Vector light = vector_of<Float>(source.position);

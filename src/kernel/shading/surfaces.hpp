@@ -140,7 +140,7 @@ struct Found {
 
 /// Describes the surface at each path ray's hit, and splits the ray's share of the sample between
 /// that surface and, if `mirrors` holds, its mirror ray.
-[[gnu::flatten]] inline Found find_surfaces(const Pass& pass, RayKind kind, bool mirrors) {
+RAYLANE_HOT inline Found find_surfaces(const Pass& pass, RayKind kind, bool mirrors) {
   Workspace& work = pass.work;
   const bool from_eye = kind == RayKind::primary;
   Found found;

@@ -54,7 +54,8 @@ struct Kernel<Cone> {
     const Vector outwards = offset - cone.axis * height;
     const Float from_axis = length(outwards), slant = sqrt(cone.taper * cone.taper + 1.0F);
     const Mask on_base =
-        abs(height - cone.bottom) * slant < abs(from_axis - cone.taper * (cone.top - height));
+        is_on_cap(abs(height - cone.bottom),
+                  abs(from_axis - cone.taper * (cone.top - height)) / slant, point);
     const Float to_unit =
         select(from_axis > magnitude(point) * 0x1p-22F, Float(1) / from_axis, Float(0));
     const Vector side_normal = direction_of(outwards * to_unit + cone.axis * cone.taper);

@@ -39,7 +39,8 @@ struct Kernel<Cylinder> {
     const Float height = dot(offset, cylinder.axis);
     const Vector outwards = offset - cylinder.axis * height;
     const Float to_top = abs(cylinder.top - height), to_bottom = abs(height - cylinder.bottom);
-    const Mask on_cap = min(to_top, to_bottom) < abs(length(outwards) - cylinder.radius);
+    const Mask on_cap =
+        is_on_cap(min(to_top, to_bottom), abs(length(outwards) - cylinder.radius), point);
     const Vector cap_normal = cylinder.axis * copysign(Float(1), to_bottom - to_top);
     return {select(on_cap, cap_normal, direction_of(outwards)), magnitude(offset)};
   }

@@ -37,8 +37,10 @@ struct Kernel<Triangle> {
 
   static Surface surface(const Packed<Triangle, Float>& triangle, const Vector& /*point*/) {
     const Vector ab = triangle.b - triangle.a, ac = triangle.c - triangle.a;
-    const Float size = magnitude(ab) + magnitude(ac), shrink = Float(1) / size;
-    return {direction_of(cross(ab * shrink, ac * shrink)), size};
+    const Float shrink = Float(1) / (magnitude(ab) + magnitude(ac));
+    const Vector normal = direction_of(cross(ab * shrink, ac * shrink));
+    // Only rounding along the normal matters, so a level floor has none, however large it is.
+    return {normal, max(magnitude(normal * ab), magnitude(normal * ac))};
   }
 
   static Chart chart(const Vector& point, const Vector& normal, const Float& /*girth*/) {

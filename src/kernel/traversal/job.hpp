@@ -84,7 +84,7 @@ inline bool test_packet(const Job& job, int first, const Packed<S, Float>& shape
 
 /// Tests the rays from `begin` to `end` against every primitive of a leaf.
 template <class Job>
-[[gnu::flatten]] void test_leaf(const Job job, Ref ref, int begin, int end) {
+RAYLANE_HOT void test_leaf(const Job job, Ref ref, int begin, int end) {
   Types::with(ref.type(), [&]<class S> {
     const Leaf<S>& leaf = job.geometry.template leaf<S>(ref);
     for (int place = 0; place < ref.count(); ++place) {

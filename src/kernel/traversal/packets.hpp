@@ -18,7 +18,7 @@ class PacketWalk {
     octant_ = octant_of(job.direction_of_ray(first + first_lane(job.live(first))));
   }
 
-  [[gnu::flatten, gnu::noinline]] void visit(const Node& node, unsigned live) const {
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Node& node, unsigned live) const {
     job_.probe.visit_node(first_, live);
     for (std::uint32_t order = node.order[octant_]; order != 0; order >>= 4) {
       const int child = int(order & 7);

@@ -104,8 +104,8 @@ inline void with_leaf(const flat::Geometry& geometry, Ref ref, const Action& act
 }
 
 template <class Job>
-[[gnu::flatten, gnu::noinline]] void walk_alone(const Job& job, LoneRay& ray, int octant,
-                                                const Node& node) {
+RAYLANE_HOT [[gnu::noinline]] void walk_alone(const Job& job, LoneRay& ray, int octant,
+                                              const Node& node) {
   const unsigned entered = FacingBoxes(node, octant).entered_by(job, ray, child_count(node));
   if (entered == 0) return;
   for (auto order = near_to_far(node, octant, entered); order != 0; order >>= 4) {

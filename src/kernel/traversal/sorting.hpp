@@ -34,7 +34,7 @@ class Sorter {
 
   [[nodiscard]] bool empty() const { return count_ == 0; }
 
-  [[gnu::flatten]] void add(int begin, int end) {
+  RAYLANE_HOT void add(int begin, int end) {
     for (int first = begin; first < end; first += lanes) {
       const unsigned live = job_.live(first);
       if (live == 0) continue;

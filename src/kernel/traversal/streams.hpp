@@ -22,8 +22,8 @@ inline int filter(const std::int32_t* values, const std::int32_t* tags, int coun
 
 /// `level` lists the `count` rays that have reached `node`, as indices into the stream.
 template <class Job>
-[[gnu::flatten, gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node,
-                                                 StreamLevel* level, int count) {
+RAYLANE_HOT [[gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node,
+                                               StreamLevel* level, int count) {
   LoneRay* stream = job.scratch.stream;
   const FacingBoxes boxes(node, octant);
   unsigned entered = 0;
@@ -56,7 +56,7 @@ class Streams {
  public:
   explicit Streams(const Job& job) : job_(job) {}
 
-  [[gnu::flatten]] void add(int begin, int end) {
+  RAYLANE_HOT void add(int begin, int end) {
     for (int first = begin; first < end; first += lanes) {
       const Vector direction = load(job_.rays.direction, first);
       const auto sign = [](const Float& x, int bit) {
@@ -83,7 +83,7 @@ class Streams {
   }
 
  private:
-  [[gnu::flatten]] void trace_octant(int octant, const std::int32_t* indices, int count) const {
+  RAYLANE_HOT void trace_octant(int octant, const std::int32_t* indices, int count) const {
     Scratch& scratch = job_.scratch;
     for (int i = 0; i < count; ++i) {
       scratch.stream[i] = take_ray(job_, indices[i]);

@@ -19,7 +19,7 @@ template <class Job>
 class Tile {
  public:
   /// For the rays from `begin` to `end`, of which `leader` is live.
-  [[gnu::flatten]] Tile(const Job& job, int begin, int end, int leader)
+  RAYLANE_HOT Tile(const Job& job, int begin, int end, int leader)
       : job_(job),
         begin_(begin),
         view_(job.rays.source.position, job.direction_of_ray(leader)),
@@ -76,7 +76,7 @@ class Tile {
   using Things = Footprints<fan>;
   static constexpr float widest_slope = 4;
 
-  [[gnu::flatten, gnu::noinline]] void visit(const Node& node, std::uint64_t packets) {
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Node& node, std::uint64_t packets) {
     for (const int packet : SetBits{Job::counting ? packets : 0}) {
       job_.probe.visit_node(first_ray(packet), job_.live(first_ray(packet)));
     }
@@ -97,8 +97,7 @@ class Tile {
   }
 
   template <class S>
-  [[gnu::flatten, gnu::noinline]] void visit(const Leaf<S>& leaf, int count,
-                                             std::uint64_t packets) {
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Leaf<S>& leaf, int count, std::uint64_t packets) {
     Things hulls;
     Strips strips;
     constexpr bool is_rod = std::tuple_size_v<decltype(Kernel<S>::hull(row_of(leaf, 0)))> == 2;
