@@ -12,7 +12,7 @@ struct PixelOffset {
 };
 
 /// Cells of 4 × 4 pixels in Morton order, each row by row. So every aligned run of rays is
-/// compact: 8 rays are 4 × 2 pixels, 16 are 4 × 4, and 256 are 16 × 16.
+/// compact: 8 rays are 4 × 2 pixels, 16 are 4 × 4, 256 are 16 × 16, and so on.
 constexpr PixelOffset dense_pixel(int ray) {
   PixelOffset pixel{ray & 3, ray >> 2 & 3};
   for (int level = 2; 1 << level < block_side; ++level) {

@@ -158,11 +158,13 @@ inline float across_lanes(const F& a, const Combine& combine) {
   }
 }
 
-inline float largest(const Float& a) {
-  return across_lanes(a, [](const Float& x, const Float& y) { return max(x, y); });
+template <class F>
+inline float largest(const F& a) {
+  return across_lanes(a, [](const F& x, const F& y) { return max(x, y); });
 }
-inline float smallest(const Float& a) {
-  return across_lanes(a, [](const Float& x, const Float& y) { return min(x, y); });
+template <class F>
+inline float smallest(const F& a) {
+  return across_lanes(a, [](const F& x, const F& y) { return min(x, y); });
 }
 inline float total(const Float& a) {
   return across_lanes(a, [](const Float& x, const Float& y) { return x + y; });

@@ -4,7 +4,6 @@
 #include <array>
 #include <concepts>
 #include <numbers>
-#include <optional>
 
 #include "core/picture.hpp"
 #include "kernel/packet.hpp"
@@ -28,18 +27,14 @@ struct Chart {
   Vector along_u;  ///< Of unit length. Seen from outside, v then runs downwards.
 };
 
-/// For each lane, the distance to the first hit beyond the ray's `near`, or `miss`. A kernel that
-/// sees early that all lanes miss returns nothing, which also spares its caller's work.
-template <class F>
-using Distances = std::optional<F>;
-
 /// Specialised by each file in shapes/.
 template <class S>
 struct Kernel;
 
 template <class S>
 concept Traceable = requires(const Packed<S, Float>& shape, const Ray<Float>& ray, Vector v) {
-  { Kernel<S>::distance(shape, ray) } -> std::same_as<Distances<Float>>;
+  // To the first hit beyond the ray's `near`, or `miss`.
+  { Kernel<S>::distance(shape, ray) } -> std::same_as<Float>;
   // At a point of the shape.
   { Kernel<S>::surface(shape, v) } -> std::same_as<Surface>;
   // From a point and its normal in the object's PatternFrame, and its girth; lengths in flat cells.
@@ -49,6 +44,14 @@ concept Traceable = requires(const Packed<S, Float>& shape, const Ray<Float>& ra
 /// A shape in the BVH also gives an array of balls whose convex hull holds it, for tiles to cull.
 template <class S>
 concept Bounded = requires(const Packed<S, Row>& shape) { Kernel<S>::hull(shape); };
+
+/// Whether a kernel may stop early. One lane mostly misses, so there a branch pays. Whether all
+/// lanes of a vector miss is hard to predict, and to guess wrong costs more than to finish.
+template <class M>
+inline bool can_skip(const M& crosses) {
+  if constexpr (std::is_same_v<M, bool>) return !crosses;
+  return false;
+}
 
 /// The stretch of a ray's line that lies within a convex solid; empty if `entry` > `exit`. Two
 /// solids' common part is the common part of their stretches, with no crack along the seam.

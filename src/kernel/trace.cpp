@@ -15,7 +15,8 @@ constexpr int handful = 16;
 constexpr int many_primitives = 512;
 /// A tile whose packets each span this share of it is sorted.
 constexpr float strewn_share = 0.6F;
-/// A packet this many primitives wide passes most of them between its rays: they go as a stream.
+/// A packet of 8 that is this many primitives wide passes most of them between its rays, so these
+/// go as a stream. In a tile it would cost as its area, and in a stream it costs as its lanes.
 constexpr float sparse_ratio = 4;
 /// The cosine within which a packet's directions count as alike.
 constexpr float alike = 0.97F;
@@ -54,7 +55,7 @@ void trace_tile(const Job& job, int begin, int end, Sorter<Job>* sorter, Streams
   }
   if (sorter && tile.strewn() > strewn_share) return sorter->add(begin, end);
   if (streams) {
-    const float width = sparse_ratio * job.geometry.typical_size;
+    const float width = sparse_ratio * __builtin_sqrtf(lanes / 8.0F) * job.geometry.typical_size;
     for (const int packet : SetBits{tile.shed(width, distance_to_primitives(job))}) {
       streams->add(begin + packet * lanes, begin + (packet + 1) * lanes);
     }

@@ -151,7 +151,7 @@ TEST_CASE(
     "A surface through the camera is not seen there, and one through a light casts no shadow") {
   Scene scene = random_scene(10, 10, 3);
   const Vec3 tilt = unit({0.1, 1, 0.2});
-  const Vec3 point = GENERATE_COPY(scene.camera.position, scene.lights[0].position);
+  const Vec3 point = GENERATE(true, false) ? scene.camera.position : scene.lights[0].position;
   const Shape shape = GENERATE_COPY(
       Shape{Plane{point + cross(tilt, {1, 2, 3}), tilt}}, Shape{Sphere{point + tilt * 2.0, 4}},
       Shape{Cylinder{point + tilt, tilt, 4, 2}}, Shape{Cone{point + tilt, tilt, 4, 2}},

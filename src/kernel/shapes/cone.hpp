@@ -10,7 +10,7 @@ struct Kernel<Cone> {
   /// axis, as for the cylinder, the ray is inside where |start + t·step|² ≤ (radius + t·growth)²,
   /// that is where a·t² + 2b·t + c ≤ 0.
   template <class F>
-  static Distances<F> distance(const Packed<Cone, F>& cone, const Ray<F>& ray) {
+  static F distance(const Packed<Cone, F>& cone, const Ray<F>& ray) {
     // Counting t from the ray's closest approach keeps the coefficients as small as the cone.
     const Vector3<F> from_pivot = ray.origin - cone.pivot;
     const F skipped = -dot(from_pivot, ray.direction);
@@ -26,7 +26,7 @@ struct Kernel<Cone> {
     // A ray steeper than the side always crosses the double cone, if only at the apex.
     const auto steep = a < F(0);
     const auto crosses = steep || discriminant >= F(0);
-    if (!any(crosses)) return {};
+    if (can_skip(crosses)) return F(miss);
 
     // Each root in the form that adds terms of one sign.
     const F b = dot(start, step) - radius * growth, c = dot(start, start) - radius * radius;

@@ -10,7 +10,7 @@ struct Kernel<Cylinder> {
   /// is a circle, which is met as a sphere is. A cross product with the axis gives that view,
   /// turned by a quarter, which changes no length.
   template <class F>
-  static Distances<F> distance(const Packed<Cylinder, F>& cylinder, const Ray<F>& ray) {
+  static F distance(const Packed<Cylinder, F>& cylinder, const Ray<F>& ray) {
     const Vector3<F> start = ray.origin - cylinder.pivot;
     const Vector3<F> flat_start = cross(start, cylinder.axis);
     const Vector3<F> flat_step = cross(ray.direction, cylinder.axis);
@@ -20,7 +20,7 @@ struct Kernel<Cylinder> {
     const Vector3<F> aside = flat_start + flat_step * closest;
     const F half_chord_squared = cylinder.radius * cylinder.radius - dot(aside, aside);
     const auto crosses = half_chord_squared >= F(0);
-    if (!any(crosses)) return {};
+    if (can_skip(crosses)) return F(miss);
 
     const F half = sqrt(half_chord_squared * slowness);
     const Stretch<F> tube{closest - half, closest + half};

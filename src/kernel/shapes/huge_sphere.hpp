@@ -10,14 +10,14 @@ template <>
 struct Kernel<HugeSphere> {
   /// Along the ray, f is curvature·t²/2 + climb·t + height.
   template <class F>
-  static Distances<F> distance(const Packed<HugeSphere, F>& sphere, const Ray<F>& ray) {
+  static F distance(const Packed<HugeSphere, F>& sphere, const Ray<F>& ray) {
     const Vector3<F> bend = ray.origin * (sphere.curvature * 0.5F), halfway = sphere.slope + bend;
     const F height =
         flush_rounding(dot(halfway, ray.origin) + sphere.offset, magnitude(halfway * ray.origin));
     const F climb = dot(halfway + bend, ray.direction);
     const F discriminant = climb * climb - sphere.curvature * height * 2.0F;
     const auto crosses = discriminant > F(0);
-    if (!any(crosses)) return {};
+    if (can_skip(crosses)) return F(miss);
 
     // Each root in the form that adds terms of one sign.
     const F sum = -(climb + copysign(sqrt(discriminant), climb));

@@ -8,7 +8,7 @@ template <>
 struct Kernel<Plane> {
   /// The origin's height above the plane, over the rate at which the ray loses it.
   template <class F>
-  static Distances<F> distance(const Packed<Plane, F>& plane, const Ray<F>& ray) {
+  static F distance(const Packed<Plane, F>& plane, const Ray<F>& ray) {
     const F height = flush_rounding(dot(plane.normal, ray.origin) + plane.offset,
                                     magnitude(plane.normal * ray.origin));
     const F climb = dot(plane.normal, ray.direction), t = -height / climb;

@@ -10,12 +10,12 @@ struct Kernel<Sphere> {
   /// The textbook b² − c subtracts two squares of the sphere's distance, which in float32 loses a
   /// small sphere altogether; here both squares are of the size of the radius.
   template <class F>
-  static Distances<F> distance(const Packed<Sphere, F>& sphere, const Ray<F>& ray) {
+  static F distance(const Packed<Sphere, F>& sphere, const Ray<F>& ray) {
     const Vector3<F> to_centre = sphere.centre - ray.origin;
     const F closest = dot(to_centre, ray.direction);
     const Vector3<F> aside = to_centre - ray.direction * closest;
     const F half_chord_squared = sphere.radius * sphere.radius - dot(aside, aside);
-    if (!any(half_chord_squared >= F(0))) return {};
+    if (can_skip(half_chord_squared >= F(0))) return F(miss);
 
     // A lane that misses gets a NaN, which fails every comparison.
     const F half_chord = sqrt(half_chord_squared), entry = closest - half_chord;

@@ -12,7 +12,7 @@ struct Kernel<Triangle> {
   /// It is watertight because each edge is moved out by `slack`, a bound on the rounding error of
   /// its test. A ray on a shared edge or corner may hit both triangles, but cannot miss both.
   template <class F>
-  static Distances<F> distance(const Packed<Triangle, F>& triangle, const Ray<F>& ray) {
+  static F distance(const Packed<Triangle, F>& triangle, const Ray<F>& ray) {
     const Vector3<F> ab = triangle.b - triangle.a, ac = triangle.c - triangle.a;
     const Vector3<F> normal = cross(ab, ac), to_a = triangle.a - ray.origin;
     const F size = max(magnitude(ab), magnitude(ac));
@@ -23,7 +23,7 @@ struct Kernel<Triangle> {
     const F area = abs(signed_area), u = dot(moment, ac) * sign, v = -dot(moment, ab) * sign;
     const F inset = min(min(u, v), area - u - v);
     const auto crosses = inset >= -slack;
-    if (!any(crosses)) return {};
+    if (can_skip(crosses)) return F(miss);
 
     // A hit in the slack loses the tie with a neighbour that the ray is really inside.
     const F t = dot(normal, to_a) / signed_area * select(inset < F(0), F(1 + 1.5F * tie), F(1));

@@ -1,6 +1,8 @@
 /// What the traversals share: the job, and the tests of a packet against a leaf.
 #pragma once
 
+#include <iterator>
+
 #include "kernel/all_shapes.hpp"
 #include "kernel/probe.hpp"
 #include "kernel/workspace.hpp"
@@ -67,9 +69,9 @@ inline bool test_packet(const Job& job, int first, const Packed<S, Float>& shape
                         std::int32_t primitive) {
   static_assert(Traceable<S>);
   job.probe.packet_test(Stage::primitive, Types::index<S>, first, job.live(first), lanes);
-  const Distances<Float> found = Kernel<S>::distance(shape, job.packet(first));
-  if (!found) return false;
-  const Float t = *found, best = load<Float>(job.rays.distance + first);
+  const Float t = Kernel<S>::distance(shape, job.packet(first));
+  if (can_skip(t < Float(miss))) return false;
+  const Float best = load<Float>(job.rays.distance + first);
   const Int holder = load<Int>(job.rays.primitive + first);
 
   const Float limit = Job::query == Query::any ? best
@@ -102,16 +104,28 @@ inline int octant_of(const Vec3f& direction) {
   return sign(direction.x) | sign(direction.y) << 1 | sign(direction.z) << 2;
 }
 
-/// The children of a node whose bit is set in `chosen`, from near to far, in Node::order's form.
-inline std::uint32_t near_to_far(const Node& node, int octant, unsigned chosen) {
-  // Far to near is the opposite octant's order. Unused places are 0, and match no bit.
-  const std::uint32_t far_first = node.order[7 - octant];
-  std::uint32_t order = 0;
-  for (int i = 0; i < fan; ++i) {
-    const std::uint32_t digit = far_first >> 4 * i & 15;
-    order = chosen << 8 >> digit & 1 ? order << 4 | digit : order;
+/// The children of a node whose bit is set in `chosen`, from near to far, for a range `for`.
+class NearToFar {
+ public:
+  NearToFar(const Node& node, int octant, unsigned chosen) : order_(node.order[octant]) {
+    // Each lane looks up one place of the order. Unused places are 0, and match no bit.
+    for (int first = 0; first < fan; first += lanes) {
+      const Int digit =
+          (Int(int(order_ >> 4 * first)) >> ((lane_numbers() & Int(7)) << 2)) & Int(15);
+      const Int bit = (Int(int(chosen << 8)) >> digit) & Int(1);
+      places_ |= (bits(float_mask(bit == Int(1))) << first) & 255;
+    }
   }
-  return order;
-}
+
+  [[nodiscard]] NearToFar begin() const { return *this; }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+  int operator*() const { return int(order_ >> 4 * std::countr_zero(places_) & 7); }
+  void operator++() { places_ &= places_ - 1; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return places_ == 0; }
+
+ private:
+  std::uint32_t order_;
+  unsigned places_ = 0;
+};
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -64,6 +64,13 @@ struct FacingBoxes {
 
 inline int child_count(const Node& node) { return (std::bit_width(node.order[0]) + 3) / 4; }
 
+/// `condition ? yes : no` without a branch, for a condition that is as good as random.
+template <class T>
+inline T pick(bool condition, T yes, T no) {
+  const T both[]{no, yes};
+  return both[int(condition)];
+}
+
 /// Tests one ray against all primitives of a leaf at once, and keeps the best hit.
 template <class S, class Job>
 inline void test_ray(const Job& job, LoneRay& ray, const Leaf<S>& leaf, int count) {
@@ -72,26 +79,22 @@ inline void test_ray(const Job& job, LoneRay& ray, const Leaf<S>& leaf, int coun
   for (int first = 0; first == 0 || (width<Row> < fan && first < count); first += width<Row>) {
     const int busy = count - first < width<Row> ? count - first : width<Row>;
     job.probe.ray_test(Stage::primitive, Types::index<S>, ray.index, busy, width<Row>);
-    const Distances<Row> t = Kernel<S>::distance(row_of(leaf, first), rays);
-    if (!t) continue;
-    const float limit = Job::query == Query::any ? ray.distance : ray.distance * (1 + tie);
-    const unsigned close = bits(*t < Row(limit));
-    if (close == 0) continue;
+    const Row t = Kernel<S>::distance(row_of(leaf, first), rays);
+    if (can_skip(t < Row(miss))) continue;
 
-    if constexpr (Job::query == Query::any) {
-      ray.distance = idle;
-      ray.primitive = leaf.primitive[first + first_lane(close)];
-      return;
-    }
-    float each[width<Row>];
-    store(each, *t);
-    for (const int lane : SetBits{close & ((1U << busy) - 1)}) {
-      const std::int32_t primitive = leaf.primitive[first + lane];
-      if (each[lane] < ray.distance * (primitive < ray.primitive ? 1 + tie : 1 - tie)) {
-        ray.distance = each[lane];
-        ray.primitive = primitive;
-      }
-    }
+    // The earliest primitive of those that tie. Their numbers are not negative, and so keep their
+    // order when their bits are read as floats.
+    const float nearest = smallest(t);
+    Row numbers;
+    __builtin_memcpy(static_cast<void*>(&numbers), leaf.primitive + first, sizeof(Row));
+    const auto primitive = std::bit_cast<std::int32_t>(
+        smallest(select(t <= Row(nearest * (1 + tie)), numbers, Row(infinity))));
+
+    constexpr bool any_hit = Job::query == Query::any;
+    const float favour = any_hit ? 1 : pick(primitive < ray.primitive, 1 + tie, 1 - tie);
+    const bool better = nearest < ray.distance * favour;
+    ray.distance = pick(better, any_hit ? idle : nearest, ray.distance);
+    ray.primitive = pick(better, primitive, ray.primitive);
   }
 }
 
@@ -108,8 +111,8 @@ RAYLANE_HOT [[gnu::noinline]] void walk_alone(const Job& job, LoneRay& ray, int 
                                               const Node& node) {
   const unsigned entered = FacingBoxes(node, octant).entered_by(job, ray, child_count(node));
   if (entered == 0) return;
-  for (auto order = near_to_far(node, octant, entered); order != 0; order >>= 4) {
-    const Ref ref = node.child[order & 7];
+  for (const int child : NearToFar(node, octant, entered)) {
+    const Ref ref = node.child[child];
     if (ref.is_node()) {
       walk_alone(job, ray, octant, job.geometry.nodes[ref.index()]);
     } else {

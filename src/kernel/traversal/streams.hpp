@@ -33,11 +33,12 @@ RAYLANE_HOT [[gnu::noinline]] void walk_stream(const Job& job, int octant, const
   }
 
   StreamLevel* next = level + 1;
-  for (auto order = near_to_far(node, octant, entered); order != 0; order >>= 4) {
-    const Int bit(1 << (order & 7));
+
+  for (const int child : NearToFar(node, octant, entered)) {
+    const Int bit(1 << child);
     const int going = filter(level->rays, level->children, count, next->rays,
                              [&](const Int& children) { return (children & bit) == bit; });
-    const Ref ref = node.child[order & 7];
+    const Ref ref = node.child[child];
     if (ref.is_node()) {
       walk_stream(job, octant, job.geometry.nodes[ref.index()], next, going);
       continue;

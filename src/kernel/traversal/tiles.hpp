@@ -1,6 +1,7 @@
-/// Tile traversal, for rays that share an origin: up to 256 go down the tree as one rectangle.
-/// No ray meets a box. The tile is compared with 8 boxes or primitives at once, each survivor with
-/// a whole vector of packets at once, and only the pairs that are left reach a shape's kernel.
+/// Tile traversal, for rays that share an origin: up to 64 packets go down the tree as one
+/// rectangle. No ray meets a box. The tile is compared with 8 boxes or primitives at once, each
+/// survivor with a whole vector of packets at once, and only the pairs that are left reach a
+/// shape's kernel.
 #pragma once
 
 #include "kernel/traversal/footprint.hpp"
@@ -9,7 +10,7 @@
 namespace raylane::kernel::RAYLANE_ISA {
 
 /// A set of packets is one 64-bit word.
-inline constexpr int tile_packets = lanes == 1 ? 64 : 256 / lanes;
+inline constexpr int tile_packets = 64;
 inline constexpr int tile_rays = tile_packets * lanes;
 
 /// Up to this many primitives, so few overlap a tile that rectangles for its packets do not pay.
@@ -37,7 +38,7 @@ class Tile {
            all.v_high < widest_slope;
   }
 
-  /// The mean girth of a live packet's rectangle over the tile's own. It is about 0.2 for a grid of
+  /// The mean girth of a live packet's rectangle over the tile's own. It is about 1/8 for a grid of
   /// pixels, and nears 1 when every packet is strewn over the tile.
   [[nodiscard]] float strewn() const {
     Float sum(0);
@@ -83,10 +84,11 @@ class Tile {
     Things boxes;
     const unsigned seen =
         cull(boxes, child_count(node), [&](int first) { return view_.of_boxes(node, first); });
-    for (auto order = near_to_far(node, octant_, seen); order != 0; order >>= 4) {
-      const std::uint64_t entering = packets_that_may_hit(boxes, int(order & 7), packets);
+
+    for (const int child : NearToFar(node, octant_, seen)) {
+      const std::uint64_t entering = packets_that_may_hit(boxes, child, packets);
       if (entering == 0) continue;
-      const Ref ref = node.child[order & 7];
+      const Ref ref = node.child[child];
       if (ref.is_node()) {
         visit(job_.geometry.nodes[ref.index()], entering);
       } else {
