@@ -23,12 +23,10 @@ constexpr float alike = 0.97F;
 
 int lesser(int a, int b) { return a < b ? a : b; }
 
-/// Starts the rays with no hit, and tests them against what lies outside the BVH. The next tile
-/// comes from memory while this one is traced.
+/// Starts the rays with no hit, and tests them against what lies outside the BVH.
 template <class Job>
 void start(const Job job, int begin, int end) {
   for (int first = begin; first < end; first += lanes) {
-    if (lanes > 1 && first + tile_rays < job.rays.count) job.prefetch(first + tile_rays);
     store(job.rays.distance + first, load<Float>(job.rays.reach + first));
     store(job.rays.primitive + first, Int(no_hit));
   }

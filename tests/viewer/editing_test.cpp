@@ -166,7 +166,7 @@ TEST_CASE("neither side of a conflict is lost without a word") {
   SECTION("a reload waits for the user") {
     v.hear("Not reloaded");
     CHECK(v.session.document.unsaved().size() == 1);
-    v.tap(GENERATE(Key{"F5"}, undo_key));
+    v.tap(GENERATE(true, false) ? Key{"F5"} : undo_key);
     v.hear("Reloaded");
     CHECK(v.session.document.reading().text == theirs);
   }
