@@ -27,30 +27,50 @@ Vector3<F> to_local(const flat::LocalFrame& frame, const Vector3<F>& point) {
   return (point - vector_of<F>(coarse) - vector_of<F>(fine)) * F(float(frame.scale));
 }
 
-/// Copies `count` rays from `offset` on. Those that make no sense become idle.
-void import_rays(const flat::LocalFrame frame, const Rays rays, std::size_t offset, int count,
-                 RayBuffer<stream_rays>& to) {
-  const Vector zero = vector_of<Float>(Vec3f{});
+Mask is_unit(const Vector& direction) {
+  return abs(dot(direction, direction) - 1.0F) < Float(0x1p-21F);
+}
+
+// Each of these takes `count` rays from `offset` on, and idles those that make no sense.
+
+RAYLANE_HOT void import_reaches(const std::span<const float> reaches, std::size_t offset, int count,
+                                RayBuffer<stream_rays>& to) {
   for (int first = 0; first < count; first += lanes) {
-    Vector direction = load_within(rays.direction, offset + first);
-    Float reach = rays.reach.empty() ? Float(infinity)
-                                     : load_within(rays.reach, offset + first) * float(frame.scale);
-    if (any(!(abs(dot(direction, direction) - 1.0F) < Float(0x1p-21F)))) {
-      const Float size = magnitude(direction);
-      const Mask sound = size > Float(0) && size < Float(infinity);
-      direction = direction_of({direction.x / size, direction.y / size, direction.z / size});
-      direction = select(sound, direction, zero);
-      reach = select(sound, reach, Float(idle));
-    }
-    if (rays.origin[0].size() > 1) {
-      const Vector origin = to_local(frame, load_within(rays.origin, offset + first));
-      const Mask sound = magnitude(origin) < Float(float(flat::LocalFrame::range));
-      store(to.origin, first, select(sound, origin, zero));
-      reach = select(sound, reach, Float(idle));
-    }
-    store(to.direction, first, direction);
-    store(to.reach + first, select(reach > Float(0), reach, Float(idle)));
+    store(to.reach + first,
+          reaches.empty() ? Float(infinity) : load_within(reaches, offset + first));
   }
+}
+
+RAYLANE_HOT void import_directions(const Rays rays, std::size_t offset, int count,
+                                   RayBuffer<stream_rays>& to) {
+  for (int first = 0; first < count; first += lanes) {
+    const Vector given = load_within(rays.direction, offset + first);
+    const Float size = magnitude(given);
+    const Mask sound = size > Float(0) && size < Float(infinity);
+    const Vector unit = direction_of({given.x / size, given.y / size, given.z / size});
+    store(to.direction, first,
+          select(is_unit(given), given, select(sound, unit, vector_of<Float>(Vec3f{}))));
+    store(to.reach + first, select(sound, load<Float>(to.reach + first), Float(idle)));
+  }
+}
+
+RAYLANE_HOT void import_origins(const flat::LocalFrame frame, const Rays rays, std::size_t offset,
+                                int count, RayBuffer<stream_rays>& to) {
+  for (int first = 0; first < count; first += lanes) {
+    const Vector origin = to_local(frame, load_within(rays.origin, offset + first));
+    const Mask sound = magnitude(origin) < Float(float(flat::LocalFrame::range));
+    store(to.origin, first, select(sound, origin, vector_of<Float>(Vec3f{})));
+    store(to.reach + first, select(sound, load<Float>(to.reach + first), Float(idle)));
+  }
+}
+
+/// The usual case needs no copy of the directions: whole packets, all of unit length.
+RAYLANE_HOT bool directions_are_ready(const Vector3<const float*> direction, int count) {
+  if (count % lanes != 0) return false;
+  Mask ready = Float(0) < Float(1);
+  for (int first = 0; first < count; first += lanes)
+    ready = ready && is_unit(load(direction, first));
+  return !any(!ready);
 }
 
 void export_hits(const RaySpan& rays, int count, float to_world, const Request& request,
@@ -62,10 +82,13 @@ void export_hits(const RaySpan& rays, int count, float to_world, const Request& 
     return;
   }
   float* distance = request.hits->distance.data() + offset;
-  for (int i = 0; i < count; ++i) {
-    const float found = rays.distance[i] * to_world;
-    distance[i] = primitive[i] == no_hit ? infinity : found;
+  const float* found = rays.distance;  // May be the same array.
+  int i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const Mask missed = float_mask(load<Int>(primitive + i) == Int(no_hit));
+    store(distance + i, select(missed, Float(infinity), load<Float>(found + i) * to_world));
   }
+  for (; i < count; ++i) distance[i] = primitive[i] == no_hit ? infinity : found[i] * to_world;
 }
 
 void answer(const flat::FlatScene& scene, const Request& request, Workspace& workspace) {
@@ -82,17 +105,36 @@ void answer(const flat::FlatScene& scene, const Request& request, Workspace& wor
   for (std::size_t offset = 0; offset < total; offset += batch) {
     const int count = int(total - offset < batch ? total - offset : batch);
     const int padded = (count + lanes - 1) / lanes * lanes;
-    import_rays(frame, rays, offset, count, buffer);
-    if (shared && !in_range) __builtin_memset(buffer.reach, 0, sizeof(float) * padded);
-
     RaySpan span = shared ? buffer.from(source, padded) : buffer.scattered(padded);
-    // Whole packets of primitives can go straight to the caller.
+    span.reach_scale = float(frame.scale);
+    const Vector3<const float*> given{rays.direction[0].data() + offset,
+                                      rays.direction[1].data() + offset,
+                                      rays.direction[2].data() + offset};
+    const bool ready = directions_are_ready(given, count);
+    if (ready && shared && in_range && !rays.reach.empty()) {
+      span.reach = rays.reach.data() + offset;
+    } else {
+      import_reaches(rays.reach, offset, count, buffer);
+      if (shared && !in_range) __builtin_memset(buffer.reach, 0, sizeof(float) * padded);
+      if (!shared) import_origins(frame, rays, offset, count, buffer);
+    }
+    if (ready) {
+      span.direction = given;
+    } else {
+      import_directions(rays, offset, count, buffer);
+    }
+
+    // Whole packets of hits can go straight to the caller.
     std::int32_t* primitives = request.hits ? request.hits->primitive.data() + offset : nullptr;
-    if (primitives && count == padded) span.primitive = primitives;
+    if (primitives && count == padded) {
+      span.primitive = primitives;
+      span.distance = request.hits->distance.data() + offset;
+    }
     trace(scene.geometry, span, request.hits ? Query::nearest : Query::any, request.traversal,
           workspace.scratch, nullptr);
-    if (primitives && count < padded)
+    if (primitives && count < padded) {
       __builtin_memcpy(primitives, span.primitive, sizeof(int) * count);
+    }
     export_hits(span, count, float(1 / frame.scale), request, offset);
   }
 }

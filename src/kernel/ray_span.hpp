@@ -13,7 +13,7 @@ enum class Query {
   any,      ///< Finds some primitive within each ray's reach; the distance means nothing.
 };
 
-/// The widest packet. Arrays of rays are aligned to it, and their length is a multiple of it.
+/// The widest packet. Our own arrays of rays are aligned to it, and hold a multiple of it.
 inline constexpr int widest = 16;
 
 /// The reach of a place in the arrays that holds no ray. Any reach not above 0 will do.
@@ -30,6 +30,7 @@ struct RaySpan {
   const float* reach = nullptr;       ///< May be infinite.
   float* distance = nullptr;          ///< Out. A ray that hits nothing keeps its reach.
   std::int32_t* primitive = nullptr;  ///< Out. May be `no_hit`.
+  float reach_scale = 1;              ///< From the units of `reach` to local ones.
 
   [[nodiscard]] bool shares_origin() const { return origin.x == nullptr; }
 
@@ -44,7 +45,8 @@ struct RaySpan {
             from_first(direction),
             reach + first,
             distance + first,
-            primitive + first};
+            primitive + first,
+            reach_scale};
   }
 };
 

@@ -27,7 +27,8 @@ int lesser(int a, int b) { return a < b ? a : b; }
 template <class Job>
 void start(const Job job, int begin, int end) {
   for (int first = begin; first < end; first += lanes) {
-    store(job.rays.distance + first, load<Float>(job.rays.reach + first));
+    const Float reach = load<Float>(job.rays.reach + first) * job.rays.reach_scale;
+    store(job.rays.distance + first, select(reach > Float(0), reach, Float(idle)));
     store(job.rays.primitive + first, Int(no_hit));
   }
   for (const Ref leaf : job.geometry.unbounded) test_leaf(job, leaf, begin, end);

@@ -34,11 +34,15 @@ struct Job {
     }
   }
 
-  void prefetch(int ray) const {
-    const void* const places[]{rays.direction.x + ray, rays.direction.y + ray,
-                               rays.direction.z + ray, rays.reach + ray,
-                               rays.distance + ray,    rays.primitive + ray};
-    for (const void* place : places) __builtin_prefetch(place);
+  /// Starts to fetch the same place of the next block of rays. That may lie beyond the arrays,
+  /// where a prefetch does nothing.
+  void prefetch_after(int ray) const {
+    const void* const arrays[]{rays.direction.x, rays.direction.y, rays.direction.z,
+                               rays.reach,       rays.distance,    rays.primitive};
+    for (const void* array : arrays) {
+      const auto place = std::bit_cast<std::uintptr_t>(array) + sizeof(float) * (ray + block_rays);
+      __builtin_prefetch(std::bit_cast<const void*>(place), 0, 2);
+    }
   }
 
   [[nodiscard]] Vec3f direction_of_ray(int ray) const {

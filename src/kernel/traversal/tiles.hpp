@@ -109,14 +109,14 @@ class Tile {
       return view_.of_hull(hull);
     });
     const Job job = job_;  // A copy stays in registers.
-    const int ahead = begin_ + 2 * tile_rays <= job.rays.count ? tile_rays : 0;
+
     std::uint64_t changed = 0;
     for (const int place : SetBits{seen}) {
       const Packed<S, Float> shape = one_of(leaf, place);
       const Strips* strip = is_rod ? &strips : nullptr;
       for (const int packet : SetBits{packets_that_may_hit(hulls, place, packets, strip)}) {
-        // Memory would idle during these tests, so the next tile's rays come in now.
-        if constexpr (lanes > 1) job.prefetch(first_ray(packet) + ahead);
+        // Memory would idle during these tests, so later rays come in now.
+        if constexpr (lanes > 1) job.prefetch_after(first_ray(packet));
         const bool hit = test_packet<S>(job, first_ray(packet), shape, leaf.primitive[place]);
         changed |= std::uint64_t{hit} << packet;
       }
