@@ -141,6 +141,10 @@ Geometry::Geometry(const Scene& scene) : frame(scene) {
     return median(staging.bounded, [&](const Item& item) { return item.middle()[axis] / 2; });
   };
   centre = {middle(0), middle(1), middle(2)};
+  radius = median(staging.bounded, [&](const Item& item) {
+    const Quad twice = item.middle();
+    return length(Vec3f{twice[0], twice[1], twice[2]} * 0.5F - centre);
+  });
 
   const BinaryNode root = build_binary_tree(staging.bounded);
   packer.reserve(root);

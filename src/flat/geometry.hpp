@@ -31,6 +31,7 @@ struct Geometry {
   int bounded_count = 0;       ///< Primitives in the BVH.
   float typical_size = 0;      ///< The median of their boxes' longest sides.
   Vec3f centre{};              ///< The median of their boxes' centres.
+  float radius = 0;            ///< The median distance of those from it.
 
   /// The number of each object's first primitive, and then the total. Empty without meshes, when
   /// the two are numbered alike.

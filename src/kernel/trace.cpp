@@ -38,7 +38,8 @@ void start(const Job job, int begin, int end) {
 template <class Job>
 float distance_to_primitives(const Job& job) {
   const Vec3f away = job.geometry.centre - job.rays.source.position;
-  return __builtin_sqrtf(dot(away, away));
+  const float to_centre = __builtin_sqrtf(dot(away, away));
+  return to_centre > job.geometry.radius ? to_centre : job.geometry.radius;
 }
 
 /// Traces the rays as a tile, unless they are better off with `sorter` or `streams`; either of
@@ -46,20 +47,31 @@ float distance_to_primitives(const Job& job) {
 template <class Job>
 void trace_tile(const Job& job, int begin, int end, Sorter<Job>* sorter, Streams<Job>* streams) {
   const int first = job.first_live(begin, end);
+  Tile tile(job, begin, end, job.direction_of_ray(first + first_lane(job.live(first))));
+  Outline<Job>& outline = tile.outline;
+  const auto hand_over = [&](PacketSet packets, auto& to) {
+    for (const int packet : SetBits{packets}) {
+      to.add(outline.first_ray(packet), outline.first_ray(packet + 1));
+    }
+    outline.live &= ~packets;
+  };
 
-  Tile tile(job, begin, end, first + first_lane(job.live(first)));
-  if (!tile.is_narrow()) {
-    if (sorter) return sorter->add(begin, end);
-    return streams ? streams->add(begin, end) : trace_packets(job, begin, end);
+  if (!outline.is_narrow()) {
+    if (sorter) return hand_over(outline.live, *sorter);
+    return streams ? hand_over(outline.live, *streams) : trace_packets(job, begin, end);
   }
-  if (sorter && tile.strewn() > strewn_share) return sorter->add(begin, end);
+  if (sorter) {
+    tile.drop_passers_by();
+    if (outline.live != 0 && outline.strewn() > strewn_share) hand_over(outline.live, *sorter);
+  }
   if (streams) {
     const float width = sparse_ratio * __builtin_sqrtf(lanes / 8.0F) * job.geometry.typical_size;
-    for (const int packet : SetBits{tile.shed(width, distance_to_primitives(job))}) {
-      streams->add(begin + packet * lanes, begin + (packet + 1) * lanes);
-    }
+    const PacketSet wide = outline.wider_than(width, distance_to_primitives(job));
+    // If most go, too few are left to share the way down the tree.
+    hand_over(2 * std::popcount(wide) > std::popcount(outline.live) ? outline.live : wide,
+              *streams);
   }
-  if (tile.live() != 0) tile.trace();
+  if (outline.live != 0) tile.trace();
 }
 
 template <class Job>

@@ -75,6 +75,15 @@ TEST_CASE("Whole packets against a plane waste no lane, for any kind of ray") {
   CHECK(std::ranges::all_of(measurement.pixels, [](const Cost& c) { return c.primitives == 4; }));
 }
 
+TEST_CASE("Rays that end on a far floor still go as tiles") {
+  Scene scene = random_scene(2, 600, 0.3);
+  scene.objects[0].shape = Plane{{0, -4e4, 0}};
+  Picture picture;
+  const Measurement measurement = count(World(scene), options_for("auto", {512, 320}), picture);
+  CHECK(measurement.counters[int(RayKind::primary)].by_traversal[int(Traversal::tiles)] ==
+        512 * 320);
+}
+
 TEST_CASE("Measuring leaves the picture alone, and the pixels' costs add up to the totals") {
   const World world(random_scene(1, 600, 0.3));
   for (const std::string& backend : simd_backends()) {
