@@ -71,30 +71,40 @@ inline T pick(bool condition, T yes, T no) {
   return both[int(condition)];
 }
 
-/// Tests one ray against all primitives of a leaf at once, and keeps the best hit.
+/// One ray's distances to the primitives of a leaf from place `first` on, as many as fit a row.
+template <class S, class Job>
+inline Row distances(const Job& job, const LoneRay& ray, const Leaf<S>& leaf, int first,
+                     int count) {
+  const int busy = count - first < width<Row> ? count - first : width<Row>;
+  job.probe.ray_test(Stage::primitive, Types::index<S>, ray.index, busy, width<Row>);
+  return Kernel<S>::distance(row_of(leaf, first),
+                             Ray<Row>{vector_of<Row>(ray.origin), vector_of<Row>(ray.direction),
+                                      Row(Job::shared_origin ? job.rays.source.near : 0)});
+}
+
+/// Keeps the best of the ray's hit so far and those at `t`, which are on `primitives`.
+template <Query Q>
+inline void keep_best(LoneRay& ray, const Row& t, const std::int32_t* primitives) {
+  // The earliest primitive of those that tie. Their numbers are not negative, and so keep their
+  // order when their bits are read as floats.
+  const float nearest = smallest(t);
+  Row numbers;
+  __builtin_memcpy(static_cast<void*>(&numbers), primitives, sizeof(Row));
+  const auto primitive = std::bit_cast<std::int32_t>(
+      smallest(select(t <= Row(nearest * (1 + tie)), numbers, Row(infinity))));
+
+  const float favour = Q == Query::any ? 1 : pick(primitive < ray.primitive, 1 + tie, 1 - tie);
+  const bool better = nearest < ray.distance * favour;
+  ray.distance = pick(better, Q == Query::any ? idle : nearest, ray.distance);
+  ray.primitive = pick(better, primitive, ray.primitive);
+}
+
+/// Tests one ray against all primitives of a leaf.
 template <class S, class Job>
 inline void test_ray(const Job& job, LoneRay& ray, const Leaf<S>& leaf, int count) {
-  const Ray<Row> rays{vector_of<Row>(ray.origin), vector_of<Row>(ray.direction),
-                      Row(Job::shared_origin ? job.rays.source.near : 0)};
   for (int first = 0; first == 0 || (width<Row> < fan && first < count); first += width<Row>) {
-    const int busy = count - first < width<Row> ? count - first : width<Row>;
-    job.probe.ray_test(Stage::primitive, Types::index<S>, ray.index, busy, width<Row>);
-    const Row t = Kernel<S>::distance(row_of(leaf, first), rays);
-    if (can_skip(t < Row(miss))) continue;
-
-    // The earliest primitive of those that tie. Their numbers are not negative, and so keep their
-    // order when their bits are read as floats.
-    const float nearest = smallest(t);
-    Row numbers;
-    __builtin_memcpy(static_cast<void*>(&numbers), leaf.primitive + first, sizeof(Row));
-    const auto primitive = std::bit_cast<std::int32_t>(
-        smallest(select(t <= Row(nearest * (1 + tie)), numbers, Row(infinity))));
-
-    constexpr bool any_hit = Job::query == Query::any;
-    const float favour = any_hit ? 1 : pick(primitive < ray.primitive, 1 + tie, 1 - tie);
-    const bool better = nearest < ray.distance * favour;
-    ray.distance = pick(better, any_hit ? idle : nearest, ray.distance);
-    ray.primitive = pick(better, primitive, ray.primitive);
+    const Row t = distances(job, ray, leaf, first, count);
+    if (!can_skip(t < Row(miss))) keep_best<Job::query>(ray, t, leaf.primitive + first);
   }
 }
 

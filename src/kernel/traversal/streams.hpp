@@ -20,6 +20,34 @@ inline int filter(const std::int32_t* values, const std::int32_t* tags, int coun
   return total;
 }
 
+/// Tests the stream's `count` rays listed in `rays` against a leaf of `size` primitives. Most miss,
+/// and choosing among a row of hits is a long chain of steps. So a first loop only notes who hit.
+template <class S, class Job>
+inline void test_stream(const Job& job, const Leaf<S>& leaf, int size, const std::int32_t* rays,
+                        int count) {
+  constexpr int group = 64;  // Rays whose hits one word notes.
+  constexpr int few = 4;     // Fewer rays do not repay a second loop.
+  LoneRay* stream = job.scratch.stream;
+  if (count < few) {
+    for (int i = 0; i < count; ++i) test_ray(job, stream[rays[i]], leaf, size);
+    return;
+  }
+  for (int place = 0; place == 0 || (width<Row> < fan && place < size); place += width<Row>) {
+    for (int first = 0; first < count; first += group) {
+      Row t[group];
+      std::uint64_t hit = 0;
+      for (int i = 0; i < group && first + i < count; ++i) {
+        const LoneRay& ray = stream[rays[first + i]];
+        t[i] = distances(job, ray, leaf, place, size);
+        hit |= std::uint64_t(bits(t[i] < Row(ray.distance * box_slack)) != 0) << i;
+      }
+      for (const int i : SetBits{hit}) {
+        keep_best<Job::query>(stream[rays[first + i]], t[i], leaf.primitive + place);
+      }
+    }
+  }
+}
+
 /// `level` lists the `count` rays that have reached `node`, as indices into the stream.
 template <class Job>
 RAYLANE_HOT [[gnu::noinline]] void walk_stream(const Job& job, int octant, const Node& node,
@@ -43,10 +71,8 @@ RAYLANE_HOT [[gnu::noinline]] void walk_stream(const Job& job, int octant, const
       walk_stream(job, octant, job.geometry.nodes[ref.index()], next, going);
       continue;
     }
-    with_leaf(job.geometry, ref, [&](const auto& original) {
-      const auto leaf = original;  // A copy cannot be changed by the rays' stores.
-      for (int i = 0; i < going; ++i) test_ray(job, stream[next->rays[i]], leaf, ref.count());
-    });
+    with_leaf(job.geometry, ref,
+              [&](const auto& leaf) { test_stream(job, leaf, ref.count(), next->rays, going); });
   }
 }
 
