@@ -18,8 +18,8 @@ namespace {
 
 constexpr int tag = 0;
 constexpr int blocks_a_thread = 8;
-/// A blocking receive would spin, and take a core from rank 0's own rendering.
-constexpr std::chrono::microseconds poll_interval{200};
+/// Longer sleeps keep ranks waiting; shorter ones cost rank 0's own rendering more interruptions.
+constexpr std::chrono::microseconds poll_interval{500};
 
 int pieces(int length, int side) { return (length + side - 1) / side; }
 
@@ -53,6 +53,19 @@ void receive_tile(int source, const Region& region, std::span<Pixel> pixels, Siz
   MPI_Type_free(&rows);
 }
 
+/// Waits for a request, and returns its rank. A blocking probe would spin, and take a whole core.
+int next_to_ask() {
+  for (;; std::this_thread::sleep_for(poll_interval)) {
+    // Open MPI takes in messages only after a probe has failed, so it is the second that sees them.
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      int asked = 0;
+      MPI_Status request;
+      MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &asked, &request);
+      if (asked) return request.MPI_SOURCE;
+    }
+  }
+}
+
 }  // namespace
 
 Tiling::Tiling(Size image, int threads)
@@ -84,15 +97,8 @@ void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Ti
 
   std::vector<Region> held(ranks());  // Empty at first, like the message that comes with it.
   for (int working = ranks() - 1; working > 0;) {
-    int asked = 0;
-    MPI_Status request;
-    MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &asked, &request);
-    if (!asked) {
-      std::this_thread::sleep_for(poll_interval);
-      continue;
-    }
+    const int source = next_to_ask(), tile = next++;
     const cli::Stopwatch serving;
-    const int source = request.MPI_SOURCE, tile = next++;
     receive_tile(source, held[source], pixels, tiling.image);
     MPI_Send(&tile, 1, MPI_INT, source, tag, MPI_COMM_WORLD);
     if (tile < tiling.count()) {

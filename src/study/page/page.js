@@ -125,7 +125,7 @@ function chart({type = 'bar', labels, by = '', series, unit, axis = {}, log = fa
     options: {
       indexAxis: bars ? 'y' : 'x',
       scales: bars ? {x: values, y: names} : {x: names, y: values},
-      layout: {padding: {right: bars ? 8 * longest : 0}},
+      layout: {padding: {right: bars ? 8 * longest + 12 : 0}},
       plugins: {legend: {display: legend}},
     },
   }));
