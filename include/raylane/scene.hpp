@@ -101,7 +101,7 @@ struct Ambient {
 struct Camera {
   Vec3 position{};
   Vec3 direction{0, 0, 1};
-  double fov = 70;  ///< Horizontal, in degrees.
+  double fov = 70;  ///< Horizontal, in degrees; above 0 and below 180. A file holds 1 to 179.
   int line = 0;
 };
 

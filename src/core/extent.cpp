@@ -18,6 +18,19 @@ double quantile(const std::vector<Box>& boxes, double share, Measure measure) {
   return *at;
 }
 
+/// Size alone cannot tell specks on a ball from balls on a ground sphere, but the camera can. If it
+/// sees the usual objects as specks, the picture is of the largest object that could fit in view.
+double radius_beside_specks(const Scene& scene, const Extent& usual) {
+  const double away = length(usual.centre - scene.camera.position);
+  double largest = 0;
+  if (usual.radius > away / 50) return largest;
+  for (const Object& object : scene.objects) {
+    const double radius = length(bounds(object.shape).diagonal()) / 2;
+    if (radius <= away) largest = std::max(largest, radius);
+  }
+  return largest;
+}
+
 }  // namespace
 
 Extent extent_of(const Scene& scene) {
@@ -46,6 +59,7 @@ Extent extent_of(const Scene& scene) {
     extent.radius = quantile(boxes, 0.9, [&](const Box& box) {
       return length(box.centre() - extent.centre) + width(box) / 2;
     });
+    extent.radius = std::max(extent.radius, radius_beside_specks(scene, extent));
   }
   if (!std::isnormal(extent.radius)) extent.radius = 1;
   return extent;

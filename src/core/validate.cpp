@@ -28,7 +28,7 @@ bool is_valid(const Material& material) {
   return is_share(material.reflect) &&
          (!map || (map->width > 0 && map->height > 0 &&
                    map->luminance.size() == std::size_t(map->width) * map->height &&
-                   map->luminance.size() <= std::size_t(limits::image_pixels)));
+                   map->luminance.size() <= std::size_t(limits::texture_pixels)));
 }
 
 bool normalise_fields(Shape& shape) {
@@ -57,7 +57,11 @@ bool is_valid(const Camera& camera) {
 }
 
 void warn(std::vector<Diagnostic>& warnings, Code code, const Object& object, const char* message) {
-  if (warnings.size() >= most_warnings) return;
+  if (warnings.size() == most_warnings) {
+    warnings.push_back(
+        {Severity::warning, code, 0, "", "More objects have warnings than are listed"});
+  }
+  if (warnings.size() > most_warnings) return;
   warnings.push_back(
       {Severity::warning, code, object.line, std::string(keyword(object.shape)), message});
 }

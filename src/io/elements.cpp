@@ -122,8 +122,9 @@ Material read_material(LineReader& line, Assets& assets) {
 
   std::array<bool, options.size()> seen{};
   for (auto extra = line.next(); !extra.empty() && !line.failed(); extra = line.next()) {
-    const auto option = std::ranges::find_if(
-        options, [&](const Option& known) { return extra.starts_with(known.keyword); });
+    const auto option = std::ranges::find_if(options, [&](const Option& known) {
+      return same_letters(extra.substr(0, known.keyword.size()), known.keyword);
+    });
     if (option == options.end()) {
       line.note(extra_fields, extra,
                 "expected checker:R,G,B, bump:FILE.xpm, reflect:k or the end of the line",
@@ -131,6 +132,9 @@ Material read_material(LineReader& line, Assets& assets) {
     } else if (std::exchange(seen[option - options.begin()], true)) {
       line.note(extra_fields, extra, "this option is given twice");
     } else {
+      if (!extra.starts_with(option->keyword)) {
+        line.note(spelling, extra, "the core format writes options in lower case");
+      }
       option->read(line, extra.substr(option->keyword.size()), assets, material);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/core.h>
 #include <tiny_obj_loader.h>
@@ -16,23 +17,26 @@
 namespace raylane {
 namespace {
 
-/// Blanks what tinyobjloader would misread: a byte-order mark, comments after a statement, the
-/// line break after a backslash, and slashes with no index after them.
-void blank_decorations(std::string& text) {
-  if (text.starts_with(byte_order_mark)) text.replace(0, 3, "   ");
-  bool in_comment = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    in_comment = text[i] == '#' || (in_comment && text[i] != '\n' && text[i] != '\r');
-    if (in_comment) text[i] = ' ';
-    if (text[i] != '\\') continue;
-    for (const std::string_view joint : {"\\\n", "\\\r\n"}) {
-      if (text.compare(i, joint.size(), joint) == 0)
-        text.replace(i, joint.size(), joint.size(), ' ');
+/// Takes out what tinyobjloader would misread: a byte-order mark, comments after a statement, the
+/// line break after a backslash, and slashes with no index after them. Lines keep their numbers.
+std::string without_decorations(std::string_view file) {
+  std::string text;
+  text.reserve(file.size() + 1);
+  std::size_t breaks = 0;
+  for (Lines lines(file); const auto line = lines.next();) {
+    const std::string_view content = content_of(*line);
+    text += content.substr(0, content.find('#'));
+    ++breaks;
+    if (text.ends_with('\\') && content.find('#') == content.npos) {
+      text.back() = ' ';
+    } else {
+      text.append(std::exchange(breaks, 0), '\n');
     }
   }
   for (std::size_t i = text.size(); i-- > 0;) {
     if (text[i] == '/' && static_cast<unsigned char>(text[i + 1]) <= ' ') text[i] = ' ';
   }
+  return text;
 }
 
 struct Counts {
@@ -86,7 +90,7 @@ Counts check(std::string_view text) {
   Counts counts;
   for (Lines lines(text); const auto line = lines.next();) {
     try {
-      check_statement(content_of(*line), counts);
+      check_statement(*line, counts);
     } catch (const std::runtime_error& fault) {
       throw std::runtime_error(fmt::format("line {}: {}", lines.number(), fault.what()));
     }
@@ -145,8 +149,7 @@ tinyobj::callback_t callbacks() {
 }  // namespace
 
 MeshData read_obj(const std::filesystem::path& file) {
-  std::string text = read_file(file, limits::mesh_bytes);
-  blank_decorations(text);
+  std::string text = without_decorations(read_file(file, limits::mesh_bytes));
   const Counts counts = check(text);
 
   Builder builder;

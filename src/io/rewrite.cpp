@@ -55,9 +55,11 @@ void patch_field(std::string_view field, std::string_view wanted, Patches& patch
   }
 }
 
-/// Such as "checker:"; empty if the field is not an option.
-std::string_view option_name(std::string_view field) {
-  return field.substr(0, field.find(':') + 1);
+/// Such as "checker:", in lower case; empty if the field is not an option.
+std::string option_name(std::string_view field) {
+  std::string name(field.substr(0, field.find(':') + 1));
+  std::ranges::transform(name, name.begin(), lower);
+  return name;
 }
 
 /// `before` and `after` are the element as the writer spells it.
@@ -88,7 +90,7 @@ void patch_line(std::string_view line, std::string_view before, std::string_view
   }
 
   const auto options_of = [&](const Views& fields) {
-    std::map<std::string_view, std::string_view> all;
+    std::map<std::string, std::string_view> all;
     for (std::size_t i = fixed; i < fields.size(); ++i)
       all.emplace(option_name(fields[i]), fields[i]);
     return all;

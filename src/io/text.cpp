@@ -33,6 +33,13 @@ std::size_t end_of_word(std::string_view text, std::size_t at) {
   return at;
 }
 
+/// Takes the text up to and with the first `mark` off `text`, or else all of it.
+std::string_view take_through(std::string_view& text, char mark) {
+  const std::string_view taken = text.substr(0, std::min(text.find(mark), text.size()) + 1);
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
 }  // namespace
 
 bool same_letters(std::string_view a, std::string_view b) {
@@ -50,13 +57,12 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-Lines::Lines(std::string_view text)
-    : rest_(text), terminator_(text.find('\n') == text.npos ? '\r' : '\n') {}
-
 std::optional<std::string_view> Lines::next() {
-  if (rest_.empty()) return std::nullopt;
-  std::string_view line = rest_.substr(0, std::min(rest_.find(terminator_), rest_.size()) + 1);
-  rest_.remove_prefix(line.size());
+  if (to_line_feed_.empty()) to_line_feed_ = take_through(rest_, '\n');
+  if (to_line_feed_.empty()) return std::nullopt;
+  std::string_view line = take_through(to_line_feed_, '\r');
+  // CRLF is one ending, and so is CRCRLF, which comes of converting a file twice.
+  if (to_line_feed_ == "\n" || to_line_feed_ == "\r\n") to_line_feed_ = {};
   if (line.ends_with('\n')) line.remove_suffix(1);
   ++number_;
   return line;
@@ -64,7 +70,7 @@ std::optional<std::string_view> Lines::next() {
 
 std::string_view content_of(std::string_view line) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-  while (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.ends_with('\r')) line.remove_suffix(1);
   return line;
 }
 

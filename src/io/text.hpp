@@ -17,18 +17,17 @@ bool same_letters(std::string_view a, std::string_view b);
 bool has_extension(std::string_view path, std::string_view extension);
 std::string_view trimmed(std::string_view text);
 
-/// Lines end with LF, or with CR in a text that has no LF at all.
+/// Lines end with LF, CRLF or CR, in any mix.
 class Lines {
  public:
-  explicit Lines(std::string_view text);
+  explicit Lines(std::string_view text) : rest_(text) {}
   /// Without its LF, but with any CR.
   std::optional<std::string_view> next();
   /// Of the line that `next` last gave, from 1.
   [[nodiscard]] int number() const { return number_; }
 
  private:
-  std::string_view rest_;
-  char terminator_;
+  std::string_view to_line_feed_, rest_;  ///< What is unread, cut after the next LF.
   int number_ = 0;
 };
 

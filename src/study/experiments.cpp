@@ -24,10 +24,13 @@ std::vector<Rung> plan_ladder(Lab& lab, const Frame& frame, double seconds) {
     rungs.push_back({std::move(key), std::move(name), options, 0, {}});
   };
 
-  // Brute force costs the same for each ray at any size, so a small picture is a fair sample.
+  // Brute force makes the same tests for every ray, so a small picture is a fair sample. Each of
+  // the two is as large as time allows, since the kernels have a fixed cost for each tile.
   options.size = lab.size_within(seconds / 25, options);
   add("aos", "Scalar, arrays of structs");
   options.backend = "scalar";
+  options.size = frame.options.size;
+  options.size = lab.size_within(seconds / 25, options);
   add("soa", "Structure of arrays");
 
   // From here on, size decides how alike neighbouring rays are, so all rungs share one.

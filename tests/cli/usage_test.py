@@ -41,6 +41,7 @@ class Usage(ProgramTest):
             (["render", SMOKE, "-o", "out.png", "--fast"], "--fast"),
             (["check", "--strict", "--lenient", SMOKE], "excludes"),
             (["check"], "SCENE is required"),
+            (["study", SMOKE, "-o", "out.html", "--backend", "reference"], "no lanes"),
             (["generate", "teapot", "-o", "out.rt"], "one of few, flake, cloud, lattice"),
             (["generate", "few", "-o", "out.rt", "--count", "10000001"], "from 1 to 10000000"),
             (["generate", "few", "-o", "out.rt", "--seed", "-1"], "--seed"),

@@ -69,6 +69,7 @@ TEST_CASE("a mesh is the same however its file is spelt") {
                "v 9 9 9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\nv 9 9 9",
                "\xef\xbb\xbfv 0 0 0\r\nv\t1. 0 0 1\r\n v 0 +1e0 0 # up\r\nf 1 2 3 # 1\r\n",
                "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1// 2/ 3//",
+               "v 0 0 0 # C:\\\nv 1 0 0\rv 0 1 0\r\nf 1 \\\r2 3\r",
                "mtllib absent.mtl\no a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl b\ns off\nf 1/1 "
                "\\\n2/1 3/1");
   CAPTURE(obj);
@@ -99,6 +100,12 @@ TEST_CASE("each corner keeps its own normal, or has none") {
   CHECK((normal(0, 0) == Vec3{0, 0, 1} && normal(1, 0) == Vec3{1, 0, 0}));
   CHECK((normal(1, 2) == Vec3{} && normal(2, 0) == Vec3{}));
   CHECK(mesh.faces[0][1] == mesh.faces[1][1]);
+}
+
+TEST_CASE("a mesh's lines keep their numbers after continuations and mixed endings") {
+  const std::string said = reports(with_obj("v 0 \\\n0 \\\r\n0\ng x\rv 1 oops 0\n"));
+  CAPTURE(said);
+  CHECK(contains(said, "line 5: expected three numbers"));
 }
 
 TEST_CASE("a broken mesh is refused with its line and cause") {

@@ -37,6 +37,8 @@ TEST_CASE("each cause of a black picture is named") {
       {head + "L 0,0,5 1\n" + sphere, "line 3 (L): The light is behind the sphere on line 4"},
       {"A 0 1,1,1\n" + camera + "L 0,8,-8 0\n" + sphere, "No light shines"},
       {head + light + "sp 0,0,0 6 0,0,0", "Every object in view is black"},
+      {head + light + "sp 0,0,0 6 0,0,0 checker:0,0,0", "Every object in view is black"},
+      {head + light + "sp 0,0,0 6 9,9,9 reflect:1", "Every object is a full mirror"},
       {"A 1 0,0,9\n" + camera + "L 0,8,-8 1 0,0,9\nsp 0,0,0 6 9,0,0",
        "No light has a colour that the objects in view reflect"},
       {ambient + "C 1e9,0,-15 0,0,-1 70\nL 1e9,8,-8 1\nsp 1e9,0,0 6 1,1,1",
@@ -46,10 +48,13 @@ TEST_CASE("each cause of a black picture is named") {
 }
 
 TEST_CASE("a scene that is lit gets no note") {
-  const std::string text = GENERATE_COPY(as<std::string>{}, smallest,
-                                         smallest + room,  // Its light lies exactly on the ceiling.
-                                         smallest + "sp 0,0,0 500 1,1,255", smallest + "L 0,0,5 1",
-                                         ambient + camera + light + "sp 0,0,0 0.05 255,255,255");
+  const std::string text =
+      GENERATE_COPY(as<std::string>{}, smallest,
+                    smallest + room,  // Its light lies exactly on the ceiling.
+                    smallest + "sp 0,0,0 500 1,1,255", smallest + "L 0,0,5 1",
+                    ambient + camera + light + "sp 0,0,0 0.05 255,255,255",
+                    ambient + "C 0,0,-15e45 0,0,1 70\nL 0,8e45,-8e45 1\nsp 0,0,0 6e45 9,9,9",
+                    ambient + "C 0,0,-15e-45 0,0,1 70\nL 0,8e-45,-8e-45 1\nsp 0,0,0 6e-45 9,9,9");
   CAPTURE(text);
   CHECK(notes(parse_scene(text)).empty());
 }

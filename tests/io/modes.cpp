@@ -38,7 +38,9 @@ TEST_CASE("harmless spellings are silent by default, and refused by strict readi
       head + "sp 0,0,0 6 255,0,0// red",
       smallest + "// comment",
       smallest + "  # comment",
-      smallest + std::string("# \xff\x1b\r\0 sp\n", 10),
+      smallest + std::string("# \xff\x1b\0 sp\n", 9),
+      head + "# mixed endings\r" + sphere,
+      "A 0.2 255,255,255\rC 0,0,-15 0,0,1 70\r\r\nL 0,8,-8 0.7 255,255,255\r\n" + sphere,
       "a 0.2 255,255,255\nc 0,0,-15 0,0,1 70\nl 0,8,-8 0.7 255,255,255\n" + sphere,
       head + "SP 0,0,0 6 255,0,0",
       "A .2 255,255,255\n" + camera + light + sphere,
@@ -130,4 +132,15 @@ TEST_CASE("lenient reading repairs cameras and lights") {
   CHECK(to_line(read("C 0,0,0 0,0,0 70\n" + sphere).camera) == "C 0,0,0 0,0,1 70");
   CHECK(read("C broken\n" + camera).camera.line == 2);
   CHECK(to_line(read(camera + "L 0,0,0 7 spot").lights.at(0)) == "L 0,0,0 1 255,255,255");
+}
+
+TEST_CASE("each kind of line ending counts as one line") {
+  const LoadResult result = parse_scene("#\r#\r\n#\n\r\r\n\n" + smallest);
+  CHECK(scene_of(result).ambient.line == 6);
+}
+
+TEST_CASE("an option may be in capitals, except under strict reading") {
+  const std::string head = smallest + "sp 0,0,0 1 1,1,1 ";
+  CHECK(outcome(parse_scene(head + "Checker:1,2,3")) == head + "checker:1,2,3\n");
+  CHECK(!parse_scene(head + "Checker:1,2,3", ReadMode::strict).scene);
 }

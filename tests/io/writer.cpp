@@ -56,7 +56,7 @@ TEST_CASE("edits change only the numbers that differ") {
       "\xef\xbb\xbf# Keep me\r\na .2 255,255,255\r\nC 0,0,-15 0,1,1 70\r\n\r\n";
   const std::string text =
       head +
-      "l 0,8,-8 .7 // lamp\r\n\tSP  0.0 , 1.50,+2   6e0 255,0,0 reflect:.5 checker:1,2,3  # ball";
+      "l 0,8,-8 .7 // lamp\r\n\tSP  0.0 , 1.50,+2   6e0 255,0,0 Reflect:.5 checker:1,2,3  # ball";
   const Scene before = scene_of(parse_scene(text));
   Scene after = before;
   const auto expect = [&](std::string_view old_part, std::string_view new_part) {
@@ -81,11 +81,11 @@ TEST_CASE("edits change only the numbers that differ") {
   SECTION("options") {
     ball.material.reflect = 0;
     ball.material.checker = Colour{4, 5, 6};
-    expect(" reflect:.5 checker:1,2,3", " checker:4,5,6");
+    expect(" Reflect:.5 checker:1,2,3", " checker:4,5,6");
   }
   SECTION("the kind of shape") {
     ball = {Plane{}, {}, ball.line};
-    expect("SP  0.0 , 1.50,+2   6e0 255,0,0 reflect:.5 checker:1,2,3",
+    expect("SP  0.0 , 1.50,+2   6e0 255,0,0 Reflect:.5 checker:1,2,3",
            "pl 0,0,0 0,1,0 255,255,255");
   }
   SECTION("another text") {

@@ -1,6 +1,7 @@
 // Whole frames of scenes built in code: agreement, precision and repeatability.
 #include <cfenv>
 
+#include "core/extent.hpp"
 #include "core/shapes.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"
@@ -43,6 +44,22 @@ Scene fancy_scene(unsigned seed, int count = 15, double size = 3) {
 }
 
 }  // namespace
+
+TEST_CASE("neither a speck nor a ground sphere sets the scene's radius") {
+  Scene scene{.camera = {.position = {0, 0, -15}}, .objects = {{Sphere{{0, 0, 0}, 4}}}};
+  const double alone = extent_of(scene).radius;
+  scene.objects.push_back(
+      {GENERATE(Sphere{{}, 0.01}, Sphere{{}, 0.1}, Sphere{{0, -1002, 0}, 2000})});
+  CHECK(extent_of(scene).radius == alone);
+}
+
+TEST_CASE("a long list of warnings says that it is cut short") {
+  Scene scene = random_scene(1, 400, 1);
+  scene.objects.insert(scene.objects.end(), 150, {Sphere{{0, 0, 0}, -1}});
+  const Renderer renderer(scene);
+  REQUIRE(renderer.warnings().size() == 101);
+  CHECK(renderer.warnings().back().message.starts_with("More objects"));
+}
 
 TEST_CASE("Checkers, bumps, smooth meshes and mirrors agree with the reference") {
   expect_agreement(fancy_scene(GENERATE(1, 2, 3)));

@@ -72,6 +72,18 @@ class WithoutDisplay(InFolder):
         self.assertEqual(png_size(self.folder / "s.png"), (90, 50))
         self.assertNotEqual(*((self.folder / name).read_bytes() for name in ("s.png", "r.png")))
 
+    def test_warns_once_of_what_float32_cannot_hold(self):
+        self.scene.write_text(SCENE + "sp 1e30,0,0 4 9,9,9\n")
+        run = self.raylane("view", "ball.rt", "--frames", "3", "--size", "32x20")
+        self.assertEqual(run.stderr.count("Warning: line 7"), 1, run.stderr)
+
+    def test_outlives_the_reader_of_its_messages(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        subprocess.run([PROGRAM, "ball.rt", "--frames", "1", "--size", "32x20"], cwd=self.folder,
+                       env=NO_DISPLAY, stderr=writer, timeout=60, check=True)
+
     def test_broken_scene(self):
         self.scene.write_text(SCENE + "sp 0,0,0\n")
         run = self.raylane("ball.rt")

@@ -118,8 +118,8 @@ Diagnostic note(int line, std::string element, std::string message, std::string 
           .hint = std::move(hint)};
 }
 
-Diagnostic nothing_in_view(const Scene& scene, const Extent& extent) {
-  const Vec3 aim = unit(extent.centre - scene.camera.position);
+Diagnostic nothing_in_view(const Scene& scene) {
+  const Vec3 aim = unit(extent_of(scene).centre - scene.camera.position);
   std::string hint;
   if (is_finite(aim)) {
     hint =
@@ -147,11 +147,13 @@ std::optional<Diagnostic> explain(const Renderer& renderer, const Light& light, 
   return note(light.line, "L", "The light reaches nothing in view", "move it nearer the camera");
 }
 
-Scene centred_on_camera(Scene scene) {
+/// With the camera at the origin, and every length times `scale`.
+Scene centred_on_camera(Scene scene, double scale) {
   const Vec3 eye = std::exchange(scene.camera.position, {});
-  for (Light& light : scene.lights) light.position = light.position - eye;
+  for (Light& light : scene.lights) light.position = (light.position - eye) * scale;
   const auto move = [&](const auto& field, auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::position) value = value - eye;
+    if constexpr (role_of<decltype(field)> == Role::position) value = (value - eye) * scale;
+    if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
   };
   for (Object& object : scene.objects) {
     std::visit([&](auto& shape) { for_each_field(shape, move); }, object.shape);
@@ -162,24 +164,16 @@ Scene centred_on_camera(Scene scene) {
 /// Whether an object sends back none of the light of this colour.
 bool absorbs(const Object& object, const Vec3& light) {
   const Material& m = object.material;
-  return dot(unit_colour(m.colour), light) == 0 && !m.checker && m.reflect == 0;
+  return dot(unit_colour(m.colour) + unit_colour(m.checker.value_or(m.colour)), light) == 0 &&
+         m.reflect == 0;
 }
 
-}  // namespace
-
-std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
+std::vector<Diagnostic> notes_on(const Renderer& renderer) {
   const Scene& scene = renderer.scene();
   const Camera& camera = scene.camera;
-  const Extent extent = extent_of(scene);
-  // Rays start at float32 positions, which say nothing of a scene that is far from the origin.
-  if (largest_component(camera.position) * 0x1p-23 >
-      gap * (length(extent.centre - camera.position) + extent.radius)) {
-    return darkness_notes(Renderer(centred_on_camera(scene)));
-  }
-
   View view = look(renderer, 96);
   if (view.points.empty()) view = look(renderer, RenderOptions{}.size.width);
-  if (view.points.empty()) return {nothing_in_view(scene, extent)};
+  if (view.points.empty()) return {nothing_in_view(scene)};
 
   std::vector<const Light*> wasted;
   std::size_t shining = 0;
@@ -210,6 +204,9 @@ std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
   if (all_light == Vec3{}) {
     notes.push_back(
         note(0, "", "No light shines", "raise a light's brightness or the ambient ratio"));
+  } else if (std::ranges::all_of(scene.objects, [](auto& o) { return o.material.reflect == 1; })) {
+    notes.push_back(note(0, "", "Every object is a full mirror",
+                         "there is nothing to reflect: use reflect:0.8"));
   } else if (all_absorb({1, 1, 1})) {
     notes.push_back(
         note(0, "", "Every object in view is black", "black takes no light or highlight"));
@@ -222,6 +219,18 @@ std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
     if (auto why = explain(renderer, *light, all_unlit)) notes.push_back(std::move(*why));
   }
   return notes;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> darkness_notes(const Renderer& renderer) {
+  const Scene& scene = renderer.scene();
+  const Extent extent = extent_of(scene);
+  const double span = length(extent.centre - scene.camera.position) + extent.radius;
+  // Rays are float32, which says nothing of a scene far from the origin or of an extreme size.
+  const bool fits = largest_component(scene.camera.position) * 0x1p-23 <= gap * span &&
+                    span > 1e-15 && span < 1e15;
+  return fits ? notes_on(renderer) : notes_on(Renderer(centred_on_camera(scene, 1 / span)));
 }
 
 }  // namespace raylane

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "app/cli/status.hpp"
 #include "io/atomic_file.hpp"
 #include "io/report.hpp"
+#include "io/text.hpp"
 
 namespace raylane::cli {
 namespace {
@@ -29,10 +29,6 @@ bool same_file(const fs::path& a, const fs::path& b) {
   return fs::weakly_canonical(fs::absolute(a), error) ==
              fs::weakly_canonical(fs::absolute(b), error) &&
          !error;
-}
-
-bool has_extension(const fs::path& file, const char* extension) {
-  return strcasecmp(file.extension().c_str(), extension) == 0;
 }
 
 }  // namespace
@@ -70,10 +66,10 @@ void check_outputs(const Arguments& arguments) {
       throw UsageError(fmt::format("The output {} would overwrite the scene", output.string()));
     }
     // Mostly this is `render -o scene.rt`, typed for `render scene.rt`.
-    if (arguments.command != Command::generate && has_extension(output, ".rt")) {
+    if (arguments.command != Command::generate && has_extension(output.native(), ".rt")) {
       throw UsageError(fmt::format("The output {} has the name of a scene", output.string()));
     }
-    if (has_extension(output, ".xpm") || has_extension(output, ".obj")) {
+    if (has_extension(output.native(), ".xpm") || has_extension(output.native(), ".obj")) {
       throw UsageError(
           fmt::format("The output {} has the name of a texture or a mesh", output.string()));
     }
@@ -91,7 +87,7 @@ void say(const Arguments& arguments, std::string_view line) {
 
 void announce_output(const Arguments& arguments, const char* extension, std::string_view summary) {
   const std::string name = printable(arguments.output.string());
-  if (arguments.output.has_extension() && !has_extension(arguments.output, extension)) {
+  if (arguments.output.has_extension() && !has_extension(arguments.output.native(), extension)) {
     fmt::print(stderr, "Warning: {} is a {} file, whatever its name\n", name, extension);
   }
   say(arguments, fmt::format("{}: {}", name, summary));

@@ -34,6 +34,9 @@ int view(const Arguments& arguments) {
 }
 
 int write_study(const Arguments& arguments) {
+  if (arguments.render.backend == "reference") {
+    throw UsageError("Invalid --backend 'reference': it has no lanes to study");
+  }
   check_outputs(arguments);
   const Stopwatch watch;
   Scene scene = read_scene(arguments);

@@ -1,6 +1,7 @@
 #include "app/viewer/keys.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 #include <tbb/info.h>
@@ -69,7 +70,7 @@ void next_threads(Session& s, const Key& key, int /*which*/) {
   const int all = tbb::info::default_concurrency();
   const int now = s.options.threads == 0 ? all : s.options.threads;
   if (key.shift) {
-    s.options.threads = now == 1 ? all : now / 2;
+    s.options.threads = now == 1 ? all : int(std::bit_floor(unsigned(now - 1)));
   } else {
     s.options.threads = now >= all ? 1 : std::min(2 * now, all);
   }

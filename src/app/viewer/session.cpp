@@ -52,6 +52,13 @@ bool Session::tick(Clock::time_point now) {
   return expired || news != Document::News::none;
 }
 
+void Session::note_frame() {
+  times.add(frame, Clock::now());
+  if (!frame.world || warned_of_.lock() == frame.request.draft->base) return;
+  warned_of_ = frame.request.draft->base;
+  print(frame.world->warnings);
+}
+
 void Session::say(std::string text) {
   notice = std::move(text);
   notice_ends_ = Clock::now() + 4s;

@@ -43,6 +43,8 @@ struct Session {
 
   /// Follows the file and retires an old notice. Returns whether there is anything new to draw.
   bool tick(Clock::time_point now);
+  /// Times a `frame` that has just arrived, and prints the warnings of a newly read scene.
+  void note_frame();
   /// Shows a notice for a few seconds.
   void say(std::string text);
   /// Also on the terminal.
@@ -73,6 +75,7 @@ struct Session {
   std::ostream& terminal_;
   Clock::time_point notice_ends_, next_poll_;
   std::shared_ptr<const Draft> last_edit_;  ///< What the next edit may be merged with.
+  std::weak_ptr<const Scene> warned_of_;
 };
 
 }  // namespace raylane::viewer

@@ -1,12 +1,12 @@
 #include "app/viewer/viewer.hpp"
 
+#include <csignal>
 #include <iostream>
 
 #include <fmt/core.h>
 
 #include "app/viewer/overlay.hpp"
 #include "app/viewer/window.hpp"
-#include "io/atomic_file.hpp"
 #include "io/png.hpp"
 #include "io/report.hpp"
 
@@ -37,7 +37,7 @@ void run(Window& window, Session& session, const std::function<bool()>& enough) 
     session.scale = window.scale();
     tracer.request(session.request());
     if (tracer.take(session.frame)) {
-      session.times.add(session.frame, Clock::now());
+      session.note_frame();
       draw = true;
     }
 
@@ -49,13 +49,15 @@ void run(Window& window, Session& session, const std::function<bool()>& enough) 
   window.hide();  // A build cannot be cancelled, so the tracer may take a moment to stop.
 }
 
-int view_or_throw(const Options& options) {
+}  // namespace
+
+int view(const Options& options) {
+  std::signal(SIGPIPE, SIG_IGN);  // Unsaved edits must outlive whatever reads the messages.
   Reading reading(options.file, options.mode, options.built_in_text);
   for (const Diagnostic& diagnostic : reading.diagnostics) {
     std::cerr << report(diagnostic, options.file.string());
   }
   if (!reading.scene) return 1;
-  if (!options.screenshot.empty()) check_writable(options.screenshot);
 
   const bool scripted = options.frames > 0 || !options.screenshot.empty();
   const Display display;
@@ -98,17 +100,6 @@ int view_or_throw(const Options& options) {
     write_png(options.screenshot, canvas.copy(), canvas.size());
   }
   return 0;
-}
-
-}  // namespace
-
-int view(const Options& options) {
-  try {
-    return view_or_throw(options);
-  } catch (const std::exception& error) {
-    std::cerr << "Error: " << printable(error.what()) << '\n';
-    return 1;
-  }
 }
 
 }  // namespace raylane::viewer

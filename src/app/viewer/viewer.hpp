@@ -20,8 +20,8 @@ struct Options {
   std::filesystem::path screenshot{};  ///< Save the window after `frames`, or when refined; return.
 };
 
-/// Shows the scene until the user quits, prints any error, and returns the exit status. With no
-/// display it fails, unless `frames` or `screenshot` gives it a reason to draw off screen.
+/// Shows the scene until the user quits, and returns the exit status or throws. With no display it
+/// fails, unless `frames` or `screenshot` gives it a reason to draw off screen.
 int view(const Options& options);
 
 }  // namespace raylane::viewer
