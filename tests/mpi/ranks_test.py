@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -19,6 +20,8 @@ MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "btl", "sel
           *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
 FRAME = ["--size", "601x403", "--samples", "2", "--threads", "1"]
 RENDER = ["render", "-o", "out.png", "--stats", "stats.json"]
+# Keeps a rank's own words in the file `errors`, apart from those of mpirun as it ends the job.
+LOGGED = ["sh", "-c", 'exec "$@" 2>>errors', "sh"]
 
 # Open MPI does not free all that it allocates.
 os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
@@ -29,6 +32,13 @@ def on(ranks):
 
 
 class Ranks(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        # A user's mpiruns share one scratch folder, which any of them may remove as it ends.
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        os.environ["OMPI_MCA_orte_tmpdir_base"] = scratch.name
+
     def assert_same_as_one_process(self, stats, words):
         picture = Path("out.png").read_bytes()
         alone = self.stats(*words)
@@ -71,20 +81,24 @@ class Ranks(ProgramTest):
         self.with_a_second_rank([*RENDER, *FRAME], old)
         stats = json.loads(Path("stats.json").read_text())
         self.assert_same_as_one_process(stats, [*FRAME, "--backend", "sse4.2"])
-        refused = self.with_a_second_rank([*RENDER, "--backend", "avx2"], old, status=2)
-        self.assertEqual(refused.stderr.count("cannot run on this processor"), 1)
+        refused = self.with_a_second_rank([*RENDER, "--backend", "avx2"], LOGGED + old, status=2)
+        said = refused.stderr + Path("errors").read_text()
+        self.assertEqual(said.count("cannot run on this processor"), 1, said)
 
     def test_a_fault_gives_one_error_and_ends_every_rank(self):
         files = {"bad.rt": BALL + "teapot\n", "out.png": "old"}
         for name, text in files.items():
             self.write(name, text)
+        logged = [*MPIRUN, "-n", "3", *LOGGED, PROGRAM]
         for words, status, error in [
             (["bad.rt"], 1, "line 5: Unknown element type"),
             ([*HOURS, "-o", "none/x.png"], 1, "Cannot write none/x.png: Its folder does not exist"),
             (["--ao", "x"], 2, "Invalid --ao 'x': expected a whole number from 0 to 4096"),
         ]:
-            done = self.raylane(*RENDER, *words, status=status, **on(3))
-            self.assertEqual(re.findall("(?m)^Error: (.*)", done.stderr), [error])
+            done = self.raylane(*RENDER, *words, status=status, program=logged)
+            errors = re.findall("(?m)^Error: (.*)", Path("errors").read_text())
+            self.assertEqual(errors, [error], done.stderr)
+            os.remove("errors")
         self.assert_folder_is(files)
 
     def test_a_rank_that_dies_ends_the_job_and_leaves_the_old_picture(self):
