@@ -87,8 +87,9 @@ class Report(unittest.TestCase):
             self.study(scene, *options)
             with self.subTest(scene), Page(self.page) as page:
                 self.assertEqual(page.faults(), [])
-                self.assertNotRegex(page.evaluate("document.body.innerText"),
-                                    "NaN|undefined|null|Infinity|∞")
+                text = page.evaluate("document.body.innerText")
+                text = text.replace("-fsanitize=address,undefined", "")  # Among the build's flags.
+                self.assertNotRegex(text, "NaN|undefined|null|Infinity|∞")
 
     @needs_browser
     def test_a_name_stays_text(self):

@@ -9,13 +9,15 @@ namespace {
 
 /// Empty if the system has no font at all.
 std::string monospaced_font_file() {
+  const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> fonts(FcInitLoadConfigAndFonts(),
+                                                                    FcConfigDestroy);
   using Pattern = std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)>;
   const Pattern wanted(FcNameParse(reinterpret_cast<const FcChar8*>("DejaVu Sans Mono,monospace")),
                        FcPatternDestroy);
-  FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
+  FcConfigSubstitute(fonts.get(), wanted.get(), FcMatchPattern);
   FcDefaultSubstitute(wanted.get());
   FcResult result{};
-  const Pattern found(FcFontMatch(nullptr, wanted.get(), &result), FcPatternDestroy);
+  const Pattern found(FcFontMatch(fonts.get(), wanted.get(), &result), FcPatternDestroy);
   FcChar8* file = nullptr;
   if (!found || FcPatternGetString(found.get(), FC_FILE, 0, &file) != FcResultMatch) return {};
   return reinterpret_cast<const char*>(file);
