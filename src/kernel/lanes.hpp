@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <utility>
 
 // g++ 12 warns of the undefined vectors that its own AVX-512 intrinsics start from.
 #pragma GCC diagnostic push
@@ -88,7 +87,6 @@ inline float sqrt(float a) { return __builtin_sqrtf(a); }
 inline float floor(float a) { return __builtin_floorf(a); }
 inline float copysign(float a, float sign) { return __builtin_copysignf(a, sign); }
 inline float atan2(float y, float x) { return __builtin_atan2f(y, x); }
-inline std::pair<float, float> sincos(float a) { return {__builtin_sinf(a), __builtin_cosf(a)}; }
 inline float to_float(Int a) { return float(a); }
 inline Int to_int(float a) { return Int(a); }
 template <class T>

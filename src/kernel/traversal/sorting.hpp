@@ -2,6 +2,8 @@
 /// many depths send their shadow rays far apart; sorted, they make narrow tiles again.
 #pragma once
 
+#include <utility>
+
 #include "kernel/traversal/footprint.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
