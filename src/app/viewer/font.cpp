@@ -27,7 +27,9 @@ std::string monospaced_font_file() {
 
 Font::Font(int pixels) {
   TTF_Init();  // Counts its calls.
-  font_.reset(TTF_OpenFont(monospaced_font_file().c_str(), pixels));
+  // Finding it reads the system's whole list of fonts.
+  static const std::string file = monospaced_font_file();
+  font_.reset(TTF_OpenFont(file.c_str(), pixels));
   if (!font_) throw std::runtime_error("No font for the overlay: install DejaVu Sans Mono");
   TTF_GlyphMetrics(font_.get(), '0', nullptr, nullptr, nullptr, nullptr, &advance_);
 }
