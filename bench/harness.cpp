@@ -4,7 +4,7 @@
 #include <optional>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 
 namespace raylane::bench {

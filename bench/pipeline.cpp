@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/info.h>
 
 #include "families.hpp"

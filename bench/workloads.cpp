@@ -3,7 +3,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/camera.hpp"
 #include "core/ray_order.hpp"

@@ -3,7 +3,7 @@
 #include <array>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/extent.hpp"
 #include "core/shapes.hpp"

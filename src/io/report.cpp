@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include <X11/xpm.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/assets.hpp"
 #include "io/input_file.hpp"

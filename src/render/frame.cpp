@@ -5,7 +5,7 @@
 #include <cmath>
 #include <mutex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include "core/limits.hpp"

@@ -1,6 +1,6 @@
 #include "app/cli/info.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/info.h>
 
 #include "app/cli/files.hpp"

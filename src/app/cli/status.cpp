@@ -8,7 +8,7 @@
 #include <system_error>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "io/report.hpp"

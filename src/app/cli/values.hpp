@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/status.hpp"
 #include "raster/point.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/info.h>
 
 #include "app/viewer/navigation.hpp"

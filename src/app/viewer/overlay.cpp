@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/viewer/guides.hpp"
 #include "app/viewer/keys.hpp"

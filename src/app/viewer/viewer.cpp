@@ -3,7 +3,7 @@
 #include <csignal>
 #include <iostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/viewer/overlay.hpp"
 #include "app/viewer/window.hpp"
