@@ -3,7 +3,19 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 results=$(mktemp) # A line for each check: "passed NAME", "failed NAME" or "skipped NAME".
-trap 'rm -f "$results"' EXIT
+clean_up() {
+  rm -f "$results"
+  for job in $(jobs -pr); do kill -- "-$job"; done
+}
+trap clean_up EXIT
+
+# in_idle_time COMMAND...: starts a build that a later step needs, on cores that would be idle.
+# That step must `wait`, and then repeat the command to see its errors.
+in_idle_time() {
+  set -m # A process group of its own, which can be ended as a whole.
+  (renice -n 19 -p "$BASHPID" && "$@") </dev/null &>/dev/null &
+  set +m
+}
 
 # check NAME COMMAND...: one check, which ends at the first command that fails.
 check() {
@@ -28,10 +40,17 @@ check_tests() {
   check "$name" "$@"
   [[ -f $log ]] || return 0
   python3 - "$name" "$log" >>"$results" <<'END'
-import json, sys
+import json, re, sys
 for test in map(json.loads, open(sys.argv[2])):
     outcome = {"OK": "passed", "SKIP": "skipped"}.get(test["result"], "failed")
-    print(outcome, f"{sys.argv[1]}: {test['name']}")
+    name = f"{sys.argv[1]}: {test['name']}"
+    # Python's unittest exits with 0 however many of its cases it skips.
+    cases = re.search(r"Ran (\d+) tests? in .*\s+OK \(skipped=(\d+)", test.get("stderr", ""))
+    if cases and outcome == "passed":
+        print(f"skipped {name}: {cases[2]} of {cases[1]} cases")
+        if int(cases[2]) >= int(cases[1]):
+            continue
+    print(outcome, name)
 END
 }
 

@@ -5,11 +5,14 @@
 
 namespace raylane::bench {
 
-/// trace for every back end; traversal and api for the `featured` one. All must find `expected`.
+/// trace for every back end; traversal for the `featured` one. All must find `expected`.
 void add_traces(const Workload& work, const Lazy<Answers>& expected, const std::string& featured);
 
 /// kernel.
 void add_kernels();
+
+/// `Renderer`'s constructor, given a copy of the scene that is made untimed.
+Task build_task(const Subject& subject, int threads);
 
 /// build and parallel-build.
 void add_builds(const Subject& subject);

@@ -4,7 +4,6 @@
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
 
-#include "core/counters.hpp"
 #include "embree/peer.hpp"
 #include "families.hpp"
 #include "study/machine.hpp"
@@ -13,10 +12,17 @@
 namespace raylane::bench {
 namespace {
 
+#ifdef RAYLANE_EMBREE
+constexpr const char* embree_version = RAYLANE_EMBREE_VERSION;
+#else
+constexpr const char* embree_version = "none";
+#endif
+
 struct Options {
   std::vector<int> sides{1024};
   std::string featured;
   std::vector<std::string> scenes;
+  std::map<std::string, std::string> races;  ///< Files, by the name of their scene.
   std::string bunny = "/usr/share/glmark2/models/bunny.obj";
   PeerOptions peer;
 };
@@ -24,14 +30,14 @@ struct Options {
 void declare(CLI::App& app, Options& options) {
   const std::vector<std::string> runnable = float_backends();
   options.featured = std::ranges::count(runnable, "avx2") != 0 ? "avx2" : runnable.back();
-  const auto whole_blocks = [](const std::string& side) {
-    return std::stoi(side) % block_side == 0 ? "" : "must be a multiple of 64";
+  const auto whole_multiple = [](const std::string& side) {
+    return std::stoi(side) % side_multiple == 0 ? "" : "must be a multiple of 64";
   };
   app.add_option("--size", options.sides, "Rays along an image's side; may be repeated")
-      ->check(CLI::Range(block_side, 8192))
-      ->check(whole_blocks)
+      ->check(CLI::Range(side_multiple, 8192))
+      ->check(whole_multiple)
       ->capture_default_str();
-  app.add_option("--backend", options.featured, "The back end of traversal/, api/ and frame-soft/")
+  app.add_option("--backend", options.featured, "The back end of traversal/ and frame-soft/")
       ->check(CLI::IsMember(runnable))
       ->capture_default_str();
   app.add_option("--scene", options.scenes, "Adds frames of a .rt file")->check(CLI::ExistingFile);
@@ -42,6 +48,11 @@ void declare(CLI::App& app, Options& options) {
                "Adds each form of Embree under its own name");
   app.add_option("--winner", options.peer.winners,
                  "BENCHMARK FORM: skips that benchmark's race of forms");
+  app.add_option("--race", options.races, "NAME FILE: races a .rt file against Embree");
+  app.add_option("--build-repetitions", options.peer.build_repetitions,
+                 "For the builds of race/, in place of --benchmark_repetitions")
+      ->check(CLI::PositiveNumber);
+  app.set_version_flag("--embree-version", embree_version, "Prints Embree's version, or none");
   app.allow_extras()->footer(
       "Google Benchmark's flags apply too, such as --benchmark_filter=REGEX and "
       "--benchmark_list_tests.");
@@ -60,14 +71,22 @@ void add_all(const Options& options) {
     // With no peer, our plainest traversal gives the second opinion.
     for (const Workload& work : std::span(works).subspan(expected.size())) {
       expected.emplace_back([work] {
-        return answers_of(work.subject.world->flat.geometry, *work.rays,
-                          {"scalar", Traversal::single});
+        return answers_of(*work.subject.renderer, *work.rays, {"scalar", Traversal::single});
       });
     }
     for (std::size_t i = 0; i < works.size(); ++i)
       add_traces(works[i], expected[i], options.featured);
     add_builds(subject);
   }
+#ifdef RAYLANE_EMBREE
+  for (const auto& [name, file] : options.races) {
+    Subject subject = subject_of(file);
+    subject.name = name;
+    add_race(subject, options.sides, options.peer);
+  }
+#else
+  if (!options.races.empty()) throw std::runtime_error("--race needs a build with Embree");
+#endif
   add_kernels();
   add_frames(subject_of(RAYLANE_SCENES "/valid_scene_comprehensive.rt"), options.featured);
   for (const Subject& subject : standard) add_frames(subject, options.featured);
@@ -100,7 +119,7 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("processor", raylane::study::processor_name());
   benchmark::AddCustomContext("compiler", RAYLANE_COMPILER);
 #ifdef RAYLANE_EMBREE
-  benchmark::AddCustomContext("embree", RAYLANE_EMBREE_VERSION);
+  benchmark::AddCustomContext("embree", embree_version);
 #endif
   add_all(options);
   return run_benchmarks();

@@ -29,9 +29,17 @@ if embree.found()
       dependencies: embree,
     )
   endforeach
+  # conda-forge's Embree runs on the newer oneTBB and C++ library that lie beside it, while the
+  # linker sees the system's.
+  beside = embree.get_variable(cmake: 'EMBREE_ROOT_DIR', default_value: '/usr') / 'lib'
+  link_args = []
+  if fs.exists(beside / 'libstdc++.so.6')
+    link_args = ['-Wl,-rpath,' + beside, '-Wl,--allow-shlib-undefined']
+  endif
   peer = declare_dependency(
-    sources: files('embree/forms.cpp', 'embree/peer.cpp', 'embree/structure.cpp'),
+    sources: files('embree/forms.cpp', 'embree/peer.cpp', 'embree/race.cpp', 'embree/structure.cpp'),
     compile_args: version_args,
+    link_args: link_args,
     link_with: units,
     dependencies: embree,
   )
@@ -39,9 +47,12 @@ endif
 
 raylane_bench = executable(
   'raylane-bench',
+  'events.cpp',
+  'footprint.cpp',
   'harness.cpp',
   'main.cpp',
   'pipeline.cpp',
+  'ray_kinds.cpp',
   'rays.cpp',
   'tracer.cpp',
   'traces.cpp',

@@ -9,7 +9,6 @@
 #include "generate/generate.hpp"
 #include "io/png.hpp"
 #include "io/writer.hpp"
-#include "render/frame.hpp"
 #include "tracer.hpp"
 
 namespace raylane::bench {
@@ -24,22 +23,14 @@ std::vector<int> thread_counts() {
   return counts;
 }
 
-Task build_task(const World& world, int threads) {
-  const auto built = std::make_shared<std::optional<flat::Geometry>>();
-  return {.run = [built, &world] { built->emplace(world.scene); },
-          .reset = [built] { built->reset(); },
-          .bytes = world.flat.geometry.bytes(),
-          .threads = threads};
-}
-
 RayCounts rendered(const RenderResult& result) {
   if (!result) throw std::runtime_error(result.error);
   return result.rays;
 }
 
-Task frame_task(const World& world, const RenderOptions& options, std::span<Pixel> pixels) {
-  const auto render = [&world, options, pixels] {
-    return rendered(render_frame(world, options, pixels));
+Task frame_task(const Renderer& renderer, const RenderOptions& options, std::span<Pixel> pixels) {
+  const auto render = [&renderer, options, pixels] {
+    return rendered(renderer.render(options, pixels));
   };
   return {render, "rays", static_cast<double>(render().total())};
 }
@@ -76,9 +67,22 @@ Task file_to_image_task(std::size_t spheres) {
 
 }  // namespace
 
+Task build_task(const Subject& subject, int threads) {
+  const auto copy = std::make_shared<Scene>();
+  const auto built = std::make_shared<std::optional<Renderer>>();
+  return {.run = [=] { built->emplace(std::move(*copy), threads); },
+          .reset =
+              [built, copy, &scene = subject.renderer->scene()] {
+                built->reset();
+                *copy = scene;
+              },
+          .bytes = [bytes = *subject.bytes] { return bytes; },
+          .threads = threads};
+}
+
 void add_builds(const Subject& subject) {
   const auto add_build = [&](const std::string& title, int threads) {
-    add(title, [=] { return build_task(*subject.world, threads); });
+    add(title, [=] { return build_task(subject, threads); });
   };
   for (const std::string& backend : float_backends())
     add_build(fmt::format("build/{}/{}", subject.name, backend), 1);
@@ -96,7 +100,7 @@ void add_frames(const Subject& subject, const std::string& featured) {
       const RenderOptions options{
           .size = size, .backend = backend, .threads = threads, .samples = samples};
       add(fmt::format("{}/{}/{}/{}", family, subject.name, backend, threads),
-          [=] { return frame_task(*subject.world, options, *pixels); });
+          [=] { return frame_task(*subject.renderer, options, *pixels); });
     }
   };
   for (const std::string& backend : float_backends()) add_frame("frame", backend, 1);

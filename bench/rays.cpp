@@ -16,6 +16,14 @@ std::size_t RaySet::traced() const {
   return std::ranges::count_if(reach, [](float length) { return length > 0; });
 }
 
+std::vector<std::size_t> RaySet::busy_slots() const {
+  std::vector<std::size_t> busy;
+  for (std::size_t slot = 0; slot < slots(); ++slot) {
+    if (reach[slot] > 0) busy.push_back(slot);
+  }
+  return busy;
+}
+
 void RaySet::set(std::size_t slot, const Vec3& from, const Vec3& way, double length) {
   origin.set(one_origin() ? 0 : slot, from);
   direction.set(slot, way);
@@ -24,6 +32,7 @@ void RaySet::set(std::size_t slot, const Vec3& from, const Vec3& way, double len
 
 RaySet RaySet::pick(std::span<const std::size_t> chosen, std::size_t multiple) const {
   RaySet picked((chosen.size() + multiple - 1) / multiple * multiple, one_origin(), occlusion);
+  picked.tolerance = tolerance;
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     picked.set(i, origin_of(chosen[i]), direction[chosen[i]], reach[chosen[i]]);
   }
@@ -38,14 +47,6 @@ RaySet RaySet::reversed() const {
   return back;
 }
 
-RaySet RaySet::moved(double scale, const Vec3& shift) const {
-  RaySet copy = *this;
-  for (std::size_t i = 0; i < slots(); ++i) {
-    copy.set(i, origin_of(i) * scale + shift, direction[i], reach[i] * scale);
-  }
-  return copy;
-}
-
 // The arrays start with values that no tracer writes, so one that skips a ray is caught.
 Answers::Answers(const RaySet& rays)
     : distance(rays.occlusion ? 0 : rays.slots(), -1),
@@ -55,20 +56,24 @@ Answers::Answers(const RaySet& rays)
 double disagreement(const RaySet& rays, const Answers& a, const Answers& b) {
   const auto same = [&](std::size_t i) {
     if (rays.occlusion) return a.blocked[i] == b.blocked[i];
-    if (a.primitive[i] != b.primitive[i]) return false;
-    // A short ray is only as precise as its origin, which lies about 1 from the frame's.
-    return !a.hit(i) || std::abs(a.distance[i] - b.distance[i]) <= 1e-3F * a.distance[i] + 1e-4F;
+    if (!a.hit(i) || !b.hit(i)) return a.primitive[i] == b.primitive[i];
+    return std::abs(a.distance[i] - b.distance[i]) <=
+           1e-3 * a.distance[i] + rays.tolerance.distance;
   };
   std::size_t differing = 0;
   for (std::size_t i = 0; i < rays.slots(); ++i) differing += rays.reach[i] > 0 && !same(i);
   return static_cast<double>(differing) / std::max<std::size_t>(rays.traced(), 1);
 }
 
+bool agree(const RaySet& rays, const Answers& a, const Answers& b) {
+  const double traced = rays.traced();
+  return std::round(disagreement(rays, a, b) * traced) <= std::ceil(rays.tolerance.share * traced);
+}
+
 void require_agreement(const RaySet& rays, const Answers& a, const Answers& b) {
-  if (const double share = disagreement(rays, a, b); share > allowed_disagreement) {
-    throw std::runtime_error(fmt::format("the hits differ for {:.4f}% of rays, and only {}% may",
-                                         100 * share, 100 * allowed_disagreement));
-  }
+  if (agree(rays, a, b)) return;
+  throw std::runtime_error(fmt::format("the hits differ for {:.4f}% of rays, and only {}% may",
+                                       100 * disagreement(rays, a, b), 100 * rays.tolerance.share));
 }
 
 }  // namespace raylane::bench

@@ -31,6 +31,15 @@ struct VectorArray {
   void set(std::size_t i, const Vec3& v) { x[i] = v.x, y[i] = v.y, z[i] = v.z; }
 };
 
+/// As a limit on a number of rays: none.
+inline constexpr std::size_t all_rays = SIZE_MAX;
+
+/// How far two tracers' answers may differ.
+struct Tolerance {
+  double distance = 0;  ///< In the scene's units, on top of 0.1% of the distance itself.
+  double share = 1e-4;  ///< Of the traced rays, which may differ by more.
+};
+
 struct RaySet {
   /// Starts with every slot idle.
   RaySet(std::size_t slots, bool one_origin, bool occlusion);
@@ -39,9 +48,11 @@ struct RaySet {
   VectorArray direction;  ///< Of unit length.
   Array<float> reach;     ///< 0 in an idle slot.
   bool occlusion;         ///< The question is whether anything is hit, rather than what is first.
+  Tolerance tolerance;
 
   [[nodiscard]] std::size_t slots() const { return reach.size(); }
   [[nodiscard]] std::size_t traced() const;  ///< Slots that are not idle.
+  [[nodiscard]] std::vector<std::size_t> busy_slots() const;
   [[nodiscard]] bool one_origin() const { return origin.x.size() == 1; }
   [[nodiscard]] Vec3 origin_of(std::size_t slot) const { return origin[one_origin() ? 0 : slot]; }
   void set(std::size_t slot, const Vec3& from, const Vec3& way, double length);
@@ -50,8 +61,6 @@ struct RaySet {
   [[nodiscard]] RaySet pick(std::span<const std::size_t> chosen, std::size_t multiple) const;
   /// Each ray from its far end to its origin.
   [[nodiscard]] RaySet reversed() const;
-  /// With each point p at p·scale + shift.
-  [[nodiscard]] RaySet moved(double scale, const Vec3& shift) const;
 };
 
 struct Answers {
@@ -66,13 +75,14 @@ struct Answers {
   }
 };
 
-/// The share of traced rays that may get different answers from two tracers.
-inline constexpr double allowed_disagreement = 1e-4;
-
-/// The share of traced rays whose primitive, distance (by over 0.1%) or blocking differs.
+/// The share of traced rays whose hit, distance or blocking differs. Primitives are not compared,
+/// as real meshes repeat faces.
 double disagreement(const RaySet& rays, const Answers& a, const Answers& b);
 
-/// Throws if that is more than is allowed.
+/// Whether that is within the rays' tolerance, rounded up to a whole ray.
+bool agree(const RaySet& rays, const Answers& a, const Answers& b);
+
+/// Throws if they do not agree.
 void require_agreement(const RaySet& rays, const Answers& a, const Answers& b);
 
 }  // namespace raylane::bench

@@ -1,11 +1,10 @@
-/// Our side of the comparison: the entry point that `render` itself calls.
+/// Our side of the comparison: the public API, as any caller has it.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "flat/geometry.hpp"
 #include "raylane/renderer.hpp"
 #include "rays.hpp"
 
@@ -14,10 +13,10 @@ namespace raylane::bench {
 /// The back ends that have kernels and run here, slowest first.
 std::vector<std::string> float_backends();
 
-/// Returns what is timed. The first three must outlive it.
-std::function<void()> tracer(const flat::Geometry& geometry, const RaySet& rays, Answers& answers,
-                             const TraceOptions& options);
+/// Returns what is timed. `rays` and `answers` must outlive it.
+std::function<void()> tracer(const Renderer& renderer, const RaySet& rays, Answers& answers,
+                             const TraceOptions& options, std::size_t rays_a_call = all_rays);
 
-Answers answers_of(const flat::Geometry& geometry, const RaySet& rays, const TraceOptions& options);
+Answers answers_of(const Renderer& renderer, const RaySet& rays, const TraceOptions& options = {});
 
 }  // namespace raylane::bench

@@ -1,8 +1,10 @@
 # One static library for each stage, each with a dependency object named after its folder.
 subdir('core')
 subdir('io')
-subdir('flat')
-subdir('kernel')
+subdir('bvh')
+subdir('geometry')
+subdir('trace')
+subdir('shade')
 subdir('reference')
 subdir('render')
 

@@ -14,8 +14,9 @@ testing = declare_dependency(
   include_directories: include_directories('.'),
   compile_args: '-DRAYLANE_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
 )
-# Catch2's macros take far longer to optimise than to run.
-test_options = ['optimization=0']
+# Catch2's macros take far longer to optimise than to run, and its header longer to compile than
+# most files of tests. So the files of one program are compiled as one, and cannot reuse a name.
+test_options = ['optimization=0', 'unity=on']
 
 # For the tests in Python that run the program: see support/program.py.
 python = find_program('python3')
@@ -35,3 +36,6 @@ subdir('study')
 subdir('bench')
 subdir('library')
 subdir('mpi')
+
+# The programs of the suite `threads`, which is all that is built for ThreadSanitizer.
+alias_target('thread-tests', api_tests, hand_over_tests, tracer_tests)

@@ -33,8 +33,9 @@ std::vector<Call> calls(int lanes) {
   return all;
 }
 
-/// One in `step` of the runs of 32 × 32 pixels. An odd step spreads them over the image.
-RaySet sample(const RaySet& rays, std::size_t step) {
+/// About `count` rays, in runs of 32 × 32 pixels. An odd step spreads them over the image.
+RaySet sample(const RaySet& rays, std::size_t count) {
+  const std::size_t step = rays.slots() / count | 1;
   std::vector<std::size_t> chosen;
   for (std::size_t slot = 0; slot < rays.slots(); ++slot) {
     if (slot / 1024 % step == step / 2) chosen.push_back(slot);
@@ -42,17 +43,18 @@ RaySet sample(const RaySet& rays, std::size_t step) {
   return rays.pick(chosen, ray_multiple);
 }
 
-/// Sorts `forms` by their best time in so many interleaved `rounds`.
-void race(Trial& trial, std::span<Form> forms, int rounds) {
+/// Sorts `forms` by their best time in so many interleaved `rounds`. Returns the times by name.
+std::map<std::string, double> race(Trial& trial, std::span<Form> forms, int rounds) {
   std::map<std::string, double> best;
   for (int round = 0; round < rounds; ++round) {
     for (const Form& form : forms) {
-      const double seconds = seconds_of(trial.tracer(form));
+      const double seconds = processor_seconds_of(trial.tracer(form));
       double& record = best.try_emplace(form.name(), seconds).first->second;
       record = std::min(record, seconds);
     }
   }
   std::ranges::sort(forms, {}, [&](const Form& form) { return best[form.name()]; });
+  return best;
 }
 
 }  // namespace
@@ -72,6 +74,15 @@ RTCScene Structures::scene(const Recipe& recipe) {
     slot = std::move(structure);
   }
   return slot->scene();
+}
+
+Task peer_build_task(const std::vector<Group>& groups, const Recipe& recipe) {
+  const auto structure = std::make_shared<Structure>(recipe);
+  return {.run = [structure, &groups] { structure->build(groups); },
+          .label = recipe.name(),
+          .reset = [structure] { structure->clear(); },
+          .bytes = [structure] { return structure->bytes(); },
+          .threads = 1};
 }
 
 std::string Form::name() const {
@@ -94,11 +105,8 @@ std::vector<Form> forms(bool triangles, bool idle_slots, bool occlusion) {
   return all;
 }
 
-Trial::Trial(Structures& structures, const RaySet& rays) : structures_(structures), rays_(rays) {
-  for (std::size_t slot = 0; slot < rays.slots(); ++slot) {
-    if (rays.reach[slot] > 0) busy_slots_.push_back(slot);
-  }
-}
+Trial::Trial(Structures& structures, const RaySet& rays)
+    : structures_(structures), rays_(rays), busy_slots_(rays.busy_slots()) {}
 
 Trial::Arrangement& Trial::arranged(const Form& form) {
   const std::pair key{form.packed, form.reversed};
@@ -143,23 +151,39 @@ Answers Trial::answers(const Form& form) {
 }
 
 Form Trial::fastest(const std::vector<Form>& forms, const Answers& expected) {
-  struct Heat {
-    std::size_t forms, rays;
-  };
   std::vector<Form> ranking = forms;
-  for (const Heat heat : {Heat{forms.size(), 16'384}, Heat{16, 131'072}}) {
-    const RaySet few = sample(rays_, rays_.slots() / heat.rays | 1);
-    Trial trial(structures_, few);
-    race(trial, std::span(ranking).first(std::min(heat.forms, forms.size())), 2);
-  }
+  heat(ranking, 16'384);
+  heat(std::span(ranking).first(std::min<std::size_t>(16, ranking.size())), 131'072);
+  return final_round(ranking, expected);
+}
+
+Form Trial::fastest_of_few(std::vector<Form> forms) {
+  // A sample stays in the cache, so it is trusted only to rule out forms that are far behind.
+  constexpr double far_behind = 1.25;
+  const RaySet few = sample(rays_, 65'536);
+  Trial on_sample(structures_, few);
+  const auto seconds = race(on_sample, forms, 2);
+  const double limit = far_behind * seconds.at(forms.front().name());
+  std::erase_if(forms, [&](const Form& form) { return seconds.at(form.name()) > limit; });
+  if (forms.size() > 1) race(*this, forms, 2);
+  return forms.front();
+}
+
+void Trial::heat(std::span<Form> forms, std::size_t count) {
+  const RaySet few = sample(rays_, count);
+  Trial trial(structures_, few);
+  race(trial, forms, 2);
+}
+
+Form Trial::final_round(const std::vector<Form>& ranking, const Answers& expected) {
   std::vector<Form> finalists;
   for (const Form& form : ranking) {
-    const double share = disagreement(rays_, answers(form), expected);
-    if (share <= allowed_disagreement) {
+    const Answers found = answers(form);
+    if (agree(rays_, found, expected)) {
       finalists.push_back(form);
     } else if (finalists.empty()) {
       fmt::print(stderr, "raylane-bench: {} led, but {:.4f}% of its hits differ\n", form.name(),
-                 100 * share);
+                 100 * disagreement(rays_, found, expected));
     }
     if (finalists.size() == 4) break;
   }

@@ -26,6 +26,9 @@ class Structures {
   std::map<std::string, std::unique_ptr<Structure>> built_;
 };
 
+/// One build on one thread. `groups` must outlive it.
+Task peer_build_task(const std::vector<Group>& groups, const Recipe& recipe);
+
 struct Form {
   Recipe recipe;
   Call call;
@@ -52,6 +55,8 @@ class Trial {
 
   /// Races the forms on ever more rays. Only one that agrees with `expected` can win.
   Form fastest(const std::vector<Form>& forms, const Answers& expected);
+  /// Races the forms on a sample, and those near the lead on all the rays. Checks no answer.
+  Form fastest_of_few(std::vector<Form> forms);
 
  private:
   struct Arrangement {
@@ -59,6 +64,10 @@ class Trial {
     Answers answers{rays};
   };
   Arrangement& arranged(const Form& form);
+  /// Sorts `forms` by their speed on about `count` of the rays.
+  void heat(std::span<Form> forms, std::size_t count);
+  /// Races the first few of `ranking` that agree with `expected`, on all the rays.
+  Form final_round(const std::vector<Form>& ranking, const Answers& expected);
 
   Structures& structures_;
   const RaySet& rays_;

@@ -11,24 +11,14 @@ namespace {
 
 using namespace embree;
 
-Task build_task(const std::vector<Group>& groups, const Recipe& recipe) {
-  const auto structure = std::make_shared<Structure>(recipe);
-  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  structure->build(groups);
-  return {.run = [structure, &groups] { structure->build(groups); },
-          .label = recipe.name(),
-          .reset = [structure] { structure->clear(); },
-          .bytes = structure->bytes(),
-          .threads = 1};
-}
-
 /// Of the builds that use the surface-area heuristic, as ours does and as the traced forms do.
 Task fastest_build(const std::vector<Group>& groups) {
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   std::map<double, Task> by_time;
   for (const bool user : {false, true}) {
     for (const int arity : {4, 8}) {
-      const Task task = build_task(groups, {user, instruction_sets().back(), arity});
+      const Task task = peer_build_task(groups, {user, instruction_sets().back(), arity});
+      task.run();  // The first build also pays for starting Embree.
       task.reset();
       by_time.emplace(seconds_of(task.run), task);
     }
@@ -44,7 +34,7 @@ void add_builds(const std::string& scene, const Lazy<Structures>& structures, bo
       for (const int arity : {4, 8}) {
         const Recipe recipe{user, instruction_sets().back(), arity, quality};
         add("build/" + scene + "/" + recipe.name(),
-            [=] { return build_task(structures->groups(), recipe); });
+            [=] { return peer_build_task(structures->groups(), recipe); });
       }
     }
   }
@@ -59,7 +49,7 @@ Lazy<Answers> add_traces(const Workload& work, const Lazy<Structures>& structure
   };
   const std::vector<Form> all = forms(work.subject.triangles, !work.primary, work.shadow);
   const std::string title = work.title("trace", "embree");
-  const std::string given = options.winners.contains(title) ? options.winners.at(title) : "";
+  const std::string given = options.winner_of(title);
   add(title, [=] {
     const auto named = std::ranges::find(all, given, &Form::name);
     return task(named != all.end() ? *named : trial->fastest(all, *work.answers));
@@ -78,8 +68,8 @@ Lazy<Answers> add_traces(const Workload& work, const Lazy<Structures>& structure
 std::vector<Lazy<Answers>> add_peer(const Subject& subject, std::span<const Workload> workloads,
                                     const PeerOptions& options) {
   if (instruction_sets().empty()) return {};
-  const Lazy<Structures> structures([world = subject.world] {
-    return Structures(groups_of(world->scene, world->flat.geometry.frame));
+  const Lazy<Structures> structures([renderer = subject.renderer] {
+    return Structures(groups_of(renderer->scene(), Facets::made));
   });
   std::vector<Lazy<Answers>> answers;
   for (const Workload& work : workloads) answers.push_back(add_traces(work, structures, options));

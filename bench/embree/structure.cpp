@@ -1,5 +1,6 @@
 #include "embree/structure.hpp"
 
+#include <algorithm>
 #include <span>
 #include <stdexcept>
 
@@ -37,7 +38,13 @@ Ball ball(const Vec3& centre, double radius) {
   return {{x, y, z}, static_cast<float>(radius)};
 }
 
+void add(Group& group, const Sphere& s) {
+  ++group.count;
+  group.vertices.push_back(ball(s.centre, s.diameter / 2));
+}
+
 void add(Group& group, const Cylinder& s) {
+  ++group.count;
   // Segments that share no vertex are not neighbours, so Embree caps both their ends.
   group.indices.push_back(group.vertices.size());
   for (const double end : {-0.5, 0.5}) {
@@ -51,41 +58,56 @@ void add(Group& group, const Cylinder& s) {
 }
 
 void add(Group& group, const Triangle& s) {
+  ++group.count;
   for (const Vec3& corner : {s.a, s.b, s.c}) {
     group.indices.push_back(group.vertices.size());
     group.vertices.push_back(ball(corner, 0));
   }
-  const Vec3f a = vector_of<float>(s.a), e = vector_of<float>(s.b) - a,
-              f = vector_of<float>(s.c) - a;
-  const Vec3f n = cross(e, f);
-  group.facets.push_back({{a.x, a.y, a.z}, {e.x, e.y, e.z}, {f.x, f.y, f.z}, {n.x, n.y, n.z}});
+}
+
+void add(Group& group, const Mesh& s) {
+  group.count += s.data->faces.size();
+  for (const auto& face : s.data->faces) {
+    for (const unsigned corner : face) group.indices.push_back(group.vertices.size() + corner);
+  }
+  for (const Vec3& vertex : s.data->vertices)
+    group.vertices.push_back(ball(vertex * s.scale + s.position, 0));
+}
+
+void make_facets(Group& group) {
+  for (std::size_t face = 0; face < group.count; ++face) {
+    const auto corner = [&](int i) {
+      return vector_of<float>(vector_at(group.vertices[group.indices[3 * face + i]].centre));
+    };
+    const Vec3f a = corner(0), e = corner(1) - a, f = corner(2) - a, n = cross(e, f);
+    group.facets.push_back({{a.x, a.y, a.z}, {e.x, e.y, e.z}, {f.x, f.y, f.z}, {n.x, n.y, n.z}});
+  }
 }
 
 }  // namespace
 
-std::vector<Group> groups_of(const Scene& scene, const flat::LocalFrame& frame) {
-  std::vector<Group> groups;
-  unsigned primitives = 0;
-  const auto next = [&](RTCGeometryType type) -> Group& {
-    if (groups.empty() || groups.back().type != type) groups.push_back({type, primitives});
-    ++primitives;
-    ++groups.back().count;
-    return groups.back();
-  };
+std::vector<Group> groups_of(const Scene& scene, Facets facets) {
+  std::vector<Group> groups{{RTC_GEOMETRY_TYPE_SPHERE_POINT},
+                            {RTC_GEOMETRY_TYPE_CONE_LINEAR_CURVE},
+                            {RTC_GEOMETRY_TYPE_TRIANGLE}};
+  Group &spheres = groups[0], &cylinders = groups[1], &triangles = groups[2];
   for (const Object& object : scene.objects) {
-    if (const auto* s = std::get_if<Sphere>(&object.shape)) {
-      next(RTC_GEOMETRY_TYPE_SPHERE_POINT)
-          .vertices.push_back(ball(frame.to_local(s->centre), s->diameter / 2 * frame.scale));
-    } else if (const auto* c = std::get_if<Cylinder>(&object.shape)) {
-      add(next(RTC_GEOMETRY_TYPE_CONE_LINEAR_CURVE), frame.to_local(*c));
+    if (const auto* sphere = std::get_if<Sphere>(&object.shape)) {
+      add(spheres, *sphere);
+    } else if (const auto* cylinder = std::get_if<Cylinder>(&object.shape)) {
+      add(cylinders, *cylinder);
+    } else if (const auto* triangle = std::get_if<Triangle>(&object.shape)) {
+      add(triangles, *triangle);
     } else if (const auto* mesh = std::get_if<Mesh>(&object.shape)) {
-      for (std::size_t i = 0; i < mesh->data->faces.size(); ++i) {
-        add(next(RTC_GEOMETRY_TYPE_TRIANGLE), frame.to_local(Description<Mesh>::face(*mesh, i)));
-      }
+      add(triangles, *mesh);
     } else {
-      throw std::runtime_error(fmt::format("the peer has no shape '{}'", keyword(object.shape)));
+      throw std::runtime_error(
+          fmt::format("line {}: Embree's side has no '{}'; a scene may hold obj, tr, sp and cy",
+                      object.line, keyword(object.shape)));
     }
   }
+  if (facets == Facets::made) make_facets(triangles);
+  std::erase_if(groups, [](const Group& group) { return group.count == 0; });
   return groups;
 }
 
@@ -98,7 +120,9 @@ std::string Recipe::name() const {
 }
 
 Structure::Structure(const Recipe& recipe) : recipe_(recipe) {
-  std::string settings = recipe.lanes == 16 ? "frequency_level=simd512" : "max_isa=avx2";
+  // Left to itself, Embree 3 keeps to 4 lanes on Intel's processors from Skylake on.
+  std::string settings =
+      recipe.lanes == 16 ? "frequency_level=simd512" : "max_isa=avx2,frequency_level=simd256";
   if (recipe.arity == 4) {  // With AVX, the default is 8.
     settings +=
         ",object_accel=bvh4.object,hair_accel=bvh4obb.virtualcurve8i,tri_accel=bvh4.triangle4";
@@ -151,14 +175,14 @@ void Structure::build(const std::vector<Group>& groups) {
   rtcSetSceneBuildQuality(scene(), recipe_.quality);
   const Unit& unit = recipe_.unit();
   for (const Group& group : groups) {
-    RTCGeometry geometry = !recipe_.user           ? built_in(group)
-                           : !group.rods.empty()   ? user(group.rods, unit.rod)
-                           : !group.facets.empty() ? user(group.facets, unit.facet)
-                                                   : user(group.vertices, unit.ball);
+    const bool has_user_form = group.type != RTC_GEOMETRY_TYPE_TRIANGLE || !group.facets.empty();
+    RTCGeometry geometry = !recipe_.user || !has_user_form ? built_in(group)
+                           : !group.rods.empty()           ? user(group.rods, unit.rod)
+                           : !group.facets.empty()         ? user(group.facets, unit.facet)
+                                                           : user(group.vertices, unit.ball);
     rtcSetGeometryBuildQuality(geometry, recipe_.quality);
     rtcCommitGeometry(geometry);
-    // So the geometry's ID plus the primitive's is the number that raylane gives the primitive.
-    rtcAttachGeometryByID(scene(), geometry, group.first);
+    rtcAttachGeometry(scene(), geometry);
     rtcReleaseGeometry(geometry);
   }
   rtcCommitScene(scene());

@@ -7,22 +7,25 @@
 #include <vector>
 
 #include "embree/unit.hpp"
-#include "flat/local_frame.hpp"
+#include "raylane/scene.hpp"
 
 namespace raylane::bench::embree {
 
-/// A run of primitives of one shape, in both the built-in and the user form.
+/// All the primitives of one shape, in both the built-in and the user form.
 struct Group {
   RTCGeometryType type;
-  unsigned first = 0, count = 0;
-  std::vector<Ball> vertices{};  ///< One a sphere, two a cylinder, three a triangle.
+  unsigned count = 0;
+  std::vector<Ball> vertices{};  ///< One a sphere, two a cylinder; faces share theirs.
   std::vector<unsigned> indices{};
   std::vector<Rod> rods{};
   std::vector<Facet> facets{};
 };
 
-/// Throws for all but spheres, cylinders and meshes.
-std::vector<Group> groups_of(const Scene& scene, const flat::LocalFrame& frame);
+/// Whether triangles get a user form. Without one, they are built in whatever the recipe.
+enum class Facets { made, left_out };
+
+/// Throws for all but spheres, cylinders, triangles and meshes.
+std::vector<Group> groups_of(const Scene& scene, Facets facets);
 
 struct Recipe {
   bool user;  ///< User geometry with our callbacks, in place of the built-in primitives.

@@ -15,32 +15,11 @@
 
 #include "raylane/diagnostic.hpp"
 #include "raylane/scene.hpp"
+#include "raylane/tracing.hpp"
 
 namespace raylane {
 
 std::string_view version();
-
-struct Backend {
-  std::string_view name;  ///< reference, scalar, sse4.2, avx2, avx512 or neon.
-  int lanes = 1;
-  bool available = false;  ///< Whether this build has it and this processor runs it.
-};
-
-/// Every back end, slowest first. "auto" stands for the last one that is available.
-std::vector<Backend> backends();
-
-/// How rays find their primitives. All give the same picture, to within rounding.
-enum class Traversal {
-  automatic,
-  tiles,  ///< For rays that share an origin; others go as packets.
-  packets,
-  streams,
-  single,
-  brute,  ///< Every ray against every primitive.
-};
-
-/// What a pixel shows.
-enum class Aov { colour, depth, normal, object };
 
 struct Pixel {
   std::uint8_t r = 0, g = 0, b = 0, a = 0;
@@ -70,12 +49,6 @@ struct RenderOptions {
   std::stop_token stop{};
 };
 
-/// Rays really traced: idle lanes do not count.
-struct RayCounts {
-  std::uint64_t primary = 0, shadow = 0, secondary = 0;
-  [[nodiscard]] std::uint64_t total() const { return primary + shadow + secondary; }
-};
-
 struct RenderResult {
   std::string error;  ///< Why nothing was rendered; empty otherwise.
   bool cancelled = false;
@@ -86,35 +59,11 @@ struct RenderResult {
   explicit operator bool() const { return error.empty() && !cancelled; }
 };
 
-/// Rays as a structure of arrays: x, y and z each have a span. Rays are fastest when neighbours
-/// in the spans are neighbours in space.
-struct Rays {
-  /// A value for each ray, or a single one that all share, which is much faster.
-  std::array<std::span<const float>, 3> origin{};
-  /// Of any length. A ray whose direction is zero or not finite hits nothing.
-  std::array<std::span<const float>, 3> direction{};
-  /// How far each ray goes, in the scene's units. Empty: for ever.
-  std::span<const float> reach{};
-};
-
-inline constexpr std::int32_t no_hit = -1;
-
-struct Hits {
-  std::span<float> distance{};  ///< In the scene's units; infinity for a miss.
-  /// `no_hit`, or a number that counts the objects in order, with one for each face of a mesh.
-  std::span<std::int32_t> primitive{};
-};
-
-struct TraceOptions {
-  std::string backend = "auto";
-  Traversal traversal = Traversal::automatic;
-};
-
 /// A scene made ready to trace. It never changes, so any number of threads may use it at once,
 /// and copies are cheap.
 class Renderer {
  public:
-  /// Builds on `threads` threads; 0 is all. Precision is best near the scene's camera.
+  /// Builds on `threads` threads; 0 is all. Pictures are most precise near the scene's camera.
   explicit Renderer(Scene scene, int threads = 0);
 
   [[nodiscard]] const Scene& scene() const;

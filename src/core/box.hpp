@@ -26,6 +26,11 @@ struct Box {
     return std::max({below.x, below.y, below.z, above.x, above.y, above.z});
   }
 
+  /// How far it reaches from `point`, along any one axis.
+  [[nodiscard]] double reach_from(const Vec3& point) const {
+    return std::max(largest_component(low - point), largest_component(high - point));
+  }
+
   Box& grow(const Box& other) {
     low = {std::min(low.x, other.low.x), std::min(low.y, other.low.y),
            std::min(low.z, other.low.z)};

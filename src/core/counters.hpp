@@ -24,7 +24,7 @@ enum class Stage {
 };
 inline constexpr std::size_t stages = 5;
 
-/// Primitive types are numbered as in flat/primitives.hpp.
+/// Primitive types are numbered as in geometry/primitives.hpp.
 inline constexpr std::size_t primitive_types = std::variant_size_v<Shape>;
 
 struct LaneCount {
@@ -71,8 +71,5 @@ struct Measurement {
   std::array<double, steps> step_seconds{};  ///< Mode::time: summed over the threads.
   std::vector<double> block_seconds{};       ///< Mode::time: the image's blocks, row by row.
 };
-
-/// Threads take the image in square blocks of this many pixels a side, counted from its top left.
-inline constexpr int block_side = 64;
 
 }  // namespace raylane

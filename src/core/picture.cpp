@@ -13,7 +13,7 @@ PatternFrame::PatternFrame(const Shape& shape) {
     if constexpr (role_of<decltype(field)> == Role::direction) {
       y = value;
     } else if constexpr (role_of<decltype(field)> == Role::size) {
-      if (girth == 0) girth = value;
+      if (diameter == 0) diameter = value;
     } else if (!placed) {
       origin = value;
       placed = true;

@@ -24,7 +24,7 @@ inline constexpr double bump_strength = 2.0 / 255;
 /// The axes in which an object's checker and bump map are laid out. `y` is its axis or normal.
 struct PatternFrame {
   Vec3 origin{}, x{}, y{0, 1, 0}, z{};
-  double girth = 0;  ///< The object's diameter, if it has one.
+  double diameter = 0;  ///< The object's diameter, if it has one.
 
   explicit PatternFrame(const Shape& shape);
 };

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/ray_order.hpp"
+#include "core/block.hpp"
 
 namespace raylane {
 namespace {

@@ -1,4 +1,4 @@
-/// One description for each shape. The reader, the writer, the editor and the flattener know
+/// One description for each shape. The reader, the writer, the editor and the geometry know
 /// shapes only through these.
 #pragma once
 
@@ -176,7 +176,9 @@ struct Description<Mesh> {
   static double distance(const Mesh& s, const Vec3& point) {
     double nearest = Box::far;
     for (std::size_t i = 0; i < s.data->faces.size(); ++i) {
-      nearest = std::min(nearest, Description<Triangle>::distance(face(s, i), point));
+      const Triangle triangle = face(s, i);
+      if (Description<Triangle>::bounds(triangle).gap_to(point) >= nearest) continue;
+      nearest = std::min(nearest, Description<Triangle>::distance(triangle, point));
     }
     return nearest;
   }

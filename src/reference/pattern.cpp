@@ -36,7 +36,7 @@ Place place_on(const PatternFrame& frame, const Crossing& crossing, const Vec3& 
   }
 
   const double longitude = std::atan2(n.x, n.z), upright = std::hypot(n.x, n.z);
-  const double cell = pi * frame.girth / cells_around;
+  const double cell = pi * frame.diameter / cells_around;
   const double v = crossing.wrap == Wrap::globe  ? std::atan2(upright, n.y) / pi * cells_around
                    : crossing.wrap == Wrap::tube ? -p.y / cell
                                                  : -p.y / std::max(upright, 1e-6) / (cell / 2);

@@ -106,19 +106,32 @@ void cross_shape(const Ray& ray, const Cone& cone, Nearest& nearest) {
   cross_disc(ray, cone.centre - cone.axis * (cone.height / 2), -cone.axis, radius, nearest);
 }
 
-/// The share of each corner in the point where the ray meets the triangle's plane is in proportion
-/// to the volume between the ray and the opposite edge. The point is inside if none is negative.
-std::optional<Vec3> corner_shares(const Ray& ray, const Triangle& triangle) {
-  const auto volume = [&](const Vec3& from, const Vec3& to) {
-    return dot(cross(from - ray.origin, to - from), ray.direction);
-  };
-  const Vec3 volumes{volume(triangle.b, triangle.c), volume(triangle.c, triangle.a),
-                     volume(triangle.a, triangle.b)};
-  const Vec3 shares = volumes * (1 / (volumes.x + volumes.y + volumes.z));
-  constexpr double least = -1e-10;  // Closes the seams between neighbours.
-  if (shares.x >= least && shares.y >= least && shares.z >= least) return shares;
-  return std::nullopt;
-}
+/// Looks along a ray, which is then the point (0, 0). A corner lands on the same point for each
+/// triangle that has it, so a closed mesh shows no gap.
+class Sight {
+ public:
+  explicit Sight(const Ray& ray) : origin_(ray.origin) {
+    const Vec3& d = ray.direction;
+    right_ = std::abs(d.x) > std::abs(d.z) ? Vec3{-d.y, d.x, 0} : Vec3{0, -d.z, d.y};
+    up_ = cross(d, right_);
+  }
+
+  /// Each corner's share in the point (0, 0) is in proportion to the area between that and the
+  /// opposite edge. The point is inside if none is negative.
+  [[nodiscard]] std::optional<Vec3> corner_shares(const Triangle& triangle) const {
+    const Vec3 a = triangle.a - origin_, b = triangle.b - origin_, c = triangle.c - origin_;
+    const auto along = [&](const Vec3& axis) {
+      return Vec3{dot(a, axis), dot(b, axis), dot(c, axis)};
+    };
+    const Vec3 areas = cross(along(right_), along(up_));
+    const Vec3 shares = areas * (1 / (areas.x + areas.y + areas.z));
+    if (shares.x >= 0 && shares.y >= 0 && shares.z >= 0) return shares;
+    return std::nullopt;
+  }
+
+ private:
+  Vec3 origin_, right_{}, up_{};
+};
 
 Crossing crossing_of_plane(const Ray& ray, const Triangle& triangle) {
   const Vec3 normal = unit(cross(triangle.b - triangle.a, triangle.c - triangle.a));
@@ -126,18 +139,19 @@ Crossing crossing_of_plane(const Ray& ray, const Triangle& triangle) {
 }
 
 void cross_shape(const Ray& ray, const Triangle& triangle, Nearest& nearest) {
-  if (corner_shares(ray, triangle)) nearest.offer(crossing_of_plane(ray, triangle));
+  if (Sight(ray).corner_shares(triangle)) nearest.offer(crossing_of_plane(ray, triangle));
 }
 
 void cross_shape(const Ray& ray, const Mesh& mesh, Nearest& nearest) {
   const MeshData& data = *mesh.data;
+  const Sight sight(ray);
   for (std::size_t face = 0; face < data.faces.size(); ++face) {
     const auto [a, b, c] = data.faces[face];
     const auto corner = [&](std::uint32_t i) {
       return data.vertices[i] * mesh.scale + mesh.position;
     };
     const Triangle triangle{corner(a), corner(b), corner(c)};
-    const std::optional<Vec3> shares = corner_shares(ray, triangle);
+    const std::optional<Vec3> shares = sight.corner_shares(triangle);
     if (!shares) continue;
 
     Crossing crossing = crossing_of_plane(ray, triangle);

@@ -1,6 +1,7 @@
 #include "render/backend.hpp"
 
 #include <array>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -12,7 +13,7 @@ struct Entry {
   const kernel::Kernels* kernels = nullptr;
 };
 
-std::array<Entry, 6> entries() {
+std::array<Entry, 6> find_entries() {
   std::array<Entry, 6> all{{{{"reference", 1, true}},
                             {{"scalar", 1, true}, &kernel::scalar::kernels},
                             {{"neon", 4}},
@@ -41,6 +42,11 @@ std::array<Entry, 6> entries() {
   return all;
 }
 
+const std::array<Entry, 6>& entries() {
+  static const std::array<Entry, 6> all = find_entries();
+  return all;
+}
+
 }  // namespace
 
 std::vector<Backend> backends() {
@@ -50,16 +56,12 @@ std::vector<Backend> backends() {
 }
 
 BackendChoice choose_backend(std::string_view name) {
-  BackendChoice choice;
-  for (const auto& [backend, kernels] : entries()) {
-    if (name == "auto" ? backend.available : name == backend.name) choice = {backend, kernels, {}};
+  for (const auto& [backend, kernels] : entries() | std::views::reverse) {
+    if (name == "auto" ? !backend.available : name != backend.name) continue;
+    if (backend.available) return {backend, kernels, {}};
+    return {backend, kernels, fmt::format("The {} back end cannot run on this processor", name)};
   }
-  if (choice.backend.name.empty()) {
-    choice.error = fmt::format("Unknown back end '{}'", name);
-  } else if (!choice.backend.available) {
-    choice.error = fmt::format("The {} back end cannot run on this processor", name);
-  }
-  return choice;
+  return {{}, nullptr, fmt::format("Unknown back end '{}'", name)};
 }
 
 }  // namespace raylane

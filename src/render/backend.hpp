@@ -4,8 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernel/kernels.hpp"
-#include "raylane/renderer.hpp"
+#include "shade/kernels.hpp"
 
 namespace raylane {
 

@@ -74,7 +74,6 @@ void reset(Measurement& measurement, Size size) {
 RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
                           std::size_t stride, Measurement* measurement) {
   const DefaultFloatMode mode;
-  const auto start = std::chrono::steady_clock::now();
   const Region region =
       options.region.value_or(Region{0, 0, options.size.width, options.size.height});
   const Target target{region, pixels, stride > 0 ? stride : region.width, measurement};
@@ -83,6 +82,8 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   RenderResult result;
   result.error = choice.error.empty() ? fault_in(options, target) : choice.error;
   if (!result.error.empty()) return result;
+  const PictureParts& parts = world.picture();
+  const auto start = std::chrono::steady_clock::now();
   result.backend = choice.backend;
   result.threads = thread_count(options.threads);
   if (measurement) reset(*measurement, options.size);
@@ -94,7 +95,7 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   int done = 0;
 
   const auto paint_blocks = [&](int /*thread*/) {
-    Painter painter(world, options, choice.kernels, target);
+    Painter painter(world, parts, options, choice.kernels, target);
     for (int block = next++; block < count; block = next++) {
       if (!painter.paint({(blocks.x + block % blocks.width) * block_side,
                           (blocks.y + block / blocks.width) * block_side})) {

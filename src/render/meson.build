@@ -3,9 +3,10 @@ render_lib = static_library(
   'backend.cpp',
   'frame.cpp',
   'painter.cpp',
+  'query.cpp',
   'renderer.cpp',
   'world.cpp',
   cpp_args: '-DRAYLANE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [kernel, reference, fmt, tbb],
+  dependencies: [shade, reference, fmt, tbb],
 )
-render = declare_dependency(link_with: render_lib, dependencies: [kernel, reference, fmt, tbb])
+render = declare_dependency(link_with: render_lib, dependencies: [shade, reference, fmt, tbb])

@@ -12,39 +12,42 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "The kernels pack pixels in words");
 
-std::vector<flat::Lamp> lamps_for(const flat::FlatScene& scene, const RenderOptions& options) {
-  std::vector<flat::Lamp> lamps = scene.lighting.lamps;
+std::vector<kernel::Lamp> lamps_for(const PictureParts& parts, const RenderOptions& options) {
+  std::vector<kernel::Lamp> lamps = parts.lighting.lamps;
   if (options.light_radius) {
-    const double radius = *options.light_radius * scene.geometry.frame.scale;
-    for (flat::Lamp& lamp : lamps) lamp.radius = float(std::min(radius, flat::LocalFrame::range));
+    const double radius = *options.light_radius * parts.geometry->frame.scale;
+    for (kernel::Lamp& lamp : lamps) lamp.radius = float(std::min(radius, LocalFrame::range));
   }
   return lamps;
 }
 
-flat::Source eye_for(const flat::FlatScene& scene, const RenderOptions& options) {
-  const flat::LocalFrame& frame = scene.geometry.frame;
-  if (!options.camera || options.camera->position == frame.anchor) return scene.lighting.camera;
-  return {vector_of<float>(frame.within_range(options.camera->position))};
+kernel::Source eye_for(const Scene& scene, const PictureParts& parts,
+                       const RenderOptions& options) {
+  if (!options.camera || options.camera->position == scene.camera.position)
+    return parts.lighting.camera;
+  return {vector_of<float>(parts.geometry->frame.within_range(options.camera->position))};
 }
 
 }  // namespace
 
-Painter::Painter(const World& world, const RenderOptions& options, const kernel::Kernels* kernels,
-                 const Target& target)
-    : world_(world),
+Painter::Painter(const World& world, const PictureParts& parts, const RenderOptions& options,
+                 const kernel::Kernels* kernels, const Target& target)
+    : scene_(world.scene),
+      scales_(parts.scales),
       options_(options),
       kernels_(kernels),
       target_(target),
-      lamps_(lamps_for(world.flat, options)),
-      frame_{world.flat,
-             options,
-             Lens(options.camera.value_or(world.scene.camera), options.size, options.mirror),
-             eye_for(world.flat, options),
-             lamps_.data(),
-             options.samples > 1 && options.aov == Aov::colour &&
-                 std::ranges::any_of(lamps_, [](const auto& lamp) { return lamp.radius > 0; })} {
+      lamps_(lamps_for(parts, options)),
+      shot_{{world.shapes, *parts.geometry, parts.materials, parts.lighting},
+            {options.size, options.samples, options.ao_rays, options.mirror_depth, options.aov,
+             options.traversal},
+            Lens(options.camera.value_or(world.scene.camera), options.size, options.mirror),
+            eye_for(world.scene, parts, options),
+            lamps_.data(),
+            options.samples > 1 && options.aov == Aov::colour &&
+                std::ranges::any_of(lamps_, [](const auto& lamp) { return lamp.radius > 0; })} {
   if (!kernels) return;
-  workspace_ = std::make_unique<kernel::Workspace>(world.flat.geometry);
+  workspace_ = std::make_unique_for_overwrite<kernel::Workspace>();
   if (!target.measurement) return;
   tally_.counting = target.measurement->mode == Measurement::Mode::count;
   tally_.timing = !tally_.counting;
@@ -60,7 +63,7 @@ bool Painter::paint(PixelOffset corner) {
   const auto start = tally_.lap_start = std::chrono::steady_clock::now();
   for (int sample = 0; sample < options_.samples; ++sample) {
     if (options_.stop.stop_requested()) return false;
-    kernels_->sample_block(frame_, corner, sample, *workspace_, tally_);
+    kernels_->sample_block(shot_, corner, sample, *workspace_, tally_);
   }
   copy_pixels(corner);
   tally_.lap(Step::store);
@@ -75,7 +78,7 @@ bool Painter::paint(PixelOffset corner) {
 }
 
 void Painter::paint_with_reference(PixelOffset corner) {
-  reference::Tracer tracer(world_.scene, world_.scales, options_, tally_.rays);
+  reference::Tracer tracer(scene_, scales_, options_, tally_.rays);
   for (int y = corner.y; y < corner.y + block_side; ++y) {
     for (int x = corner.x; x < corner.x + block_side; ++x) {
       if (is_wanted(x, y)) *pixel_at(x, y) = tracer.pixel(x, y);
@@ -87,7 +90,7 @@ void Painter::copy_pixels(PixelOffset corner) {
   const std::int32_t* pixels = workspace_->pixels;
   const bool whole = is_wanted(corner.x, corner.y) &&
                      is_wanted(corner.x + block_side - 1, corner.y + block_side - 1);
-  if (whole && !frame_.soft_shadows) {
+  if (whole && !shot_.soft_shadows) {
     // In the dense order, 16 rays are four rows of four pixels.
     for (int ray = 0; ray < block_rays; ray += 16) {
       Pixel* cell =
@@ -98,7 +101,7 @@ void Painter::copy_pixels(PixelOffset corner) {
     }
     return;
   }
-  const RayOrder& order = frame_.order();
+  const RayOrder& order = shot_.order();
   for (int ray = 0; ray < block_rays; ++ray) {
     const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
     if (is_wanted(x, y)) *pixel_at(x, y) = std::bit_cast<Pixel>(pixels[ray]);
@@ -106,7 +109,7 @@ void Painter::copy_pixels(PixelOffset corner) {
 }
 
 void Painter::copy_costs(PixelOffset corner) {
-  const RayOrder& order = frame_.order();
+  const RayOrder& order = shot_.order();
   for (int ray = 0; ray < block_rays; ++ray) {
     const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
     const Cost cost = std::exchange(costs_[ray], {});

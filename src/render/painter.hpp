@@ -5,8 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "kernel/kernels.hpp"
+#include "raylane/renderer.hpp"
 #include "render/world.hpp"
+#include "shade/kernels.hpp"
 
 namespace raylane {
 
@@ -21,8 +22,8 @@ struct Target {
 class Painter {
  public:
   /// Without `kernels`, it paints with the reference.
-  Painter(const World& world, const RenderOptions& options, const kernel::Kernels* kernels,
-          const Target& target);
+  Painter(const World& world, const PictureParts& parts, const RenderOptions& options,
+          const kernel::Kernels* kernels, const Target& target);
 
   /// Paints the target's part of the block whose top left pixel is `corner`. Returns false if it
   /// was asked to stop first.
@@ -38,12 +39,13 @@ class Painter {
   [[nodiscard]] Pixel* pixel_at(int x, int y) const;
   [[nodiscard]] bool is_wanted(int x, int y) const;
 
-  const World& world_;
+  const Scene& scene_;
+  const Scales& scales_;
   const RenderOptions& options_;
   const kernel::Kernels* kernels_;
   Target target_;
-  std::vector<flat::Lamp> lamps_;
-  kernel::Frame frame_;
+  std::vector<kernel::Lamp> lamps_;
+  kernel::Shot shot_;
   std::unique_ptr<kernel::Workspace> workspace_;
   std::vector<Cost> costs_;
   kernel::Tally tally_;

@@ -1,35 +1,47 @@
-/// A scene in both forms: as the reference reads it, and as the kernels do.
+/// A scene made ready: its geometry at once, and what pictures need when the first is asked for.
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "core/picture.hpp"
-#include "flat/flat_scene.hpp"
 #include "raylane/diagnostic.hpp"
+#include "shade/lighting.hpp"
+#include "shade/materials.hpp"
 
 namespace raylane {
 
-/// Nothing changes it once it is built.
+struct World;
+
+struct PictureParts {
+  explicit PictureParts(const World& world);
+
+  /// The world's own, unless that is too coarse where the camera stands.
+  std::shared_ptr<const Geometry> geometry;
+  Scales scales;
+  kernel::Materials materials;
+  kernel::Lighting lighting;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Nothing changes it once it is built, and any thread may use it.
 struct World {
   /// Builds on `threads` threads; 0 is all.
-  explicit World(Scene scene, int threads = 0);
+  explicit World(Scene source, int threads = 0);
+
+  [[nodiscard]] const PictureParts& picture() const;
 
   Scene scene;
-  std::vector<Diagnostic> warnings;
-  Scales scales;
-  flat::FlatScene flat;
+  std::vector<Diagnostic> repairs;
+  ShapeList shapes;
+  std::shared_ptr<const Geometry> geometry;
 
  private:
-  World(Scene& source, std::nullopt_t /*on the current threads*/);
+  int threads_;
+  mutable std::once_flag picture_built_;
+  mutable std::optional<PictureParts> picture_;
 };
-
-struct Pick {
-  std::size_t object;
-  double distance;
-};
-
-/// The first object along a ray, by the reference.
-std::optional<Pick> pick(const World& world, const Vec3& origin, const Vec3& direction);
 
 }  // namespace raylane

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/counters.hpp"
-#include "flat/bvh_shape.hpp"
+#include "geometry/bvh_shape.hpp"
 #include "study/heat_map.hpp"
 #include "study/lab.hpp"
 
@@ -95,7 +95,7 @@ struct Figures {
   std::string scene_name;
   std::size_t objects = 0, lights = 0;
   double build_seconds = 0;
-  flat::BvhShape bvh;
+  BvhShape bvh;
   Frame frame;
   Picture picture;
   std::vector<Map> maps;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/block.hpp"
 #include "core/counters.hpp"
 #include "raylane/renderer.hpp"
 

@@ -36,8 +36,8 @@ Json json(const KindCounters& kind, std::uint64_t rays) {
   for (std::size_t i = 0; i < stages; ++i) {
     out["by_stage"][stage_names[i].key] = json(kind.by_stage[i]);
   }
-  for (std::size_t i = 0; i < flat::Types::size; ++i) {
-    out["by_type"][flat::Types::names[i]] = json(kind.by_type[i]);
+  for (std::size_t i = 0; i < Types::size; ++i) {
+    out["by_type"][Types::names[i]] = json(kind.by_type[i]);
   }
   for (std::size_t i = std::size_t(Traversal::tiles); i < traversal_names.size(); ++i) {
     out["by_traversal"][traversal_names[i]] = kind.by_traversal[i];
@@ -87,8 +87,8 @@ Json json(const Map& m) {
           {"scale_top", m.map.top}};
 }
 
-Json json(const flat::BvhShape& bvh) {
-  return {{"fan", flat::fan},
+Json json(const BvhShape& bvh) {
+  return {{"fan", bvh::fan},
           {"nodes", bvh.nodes},
           {"children", bvh.children},
           {"node_bytes", bvh.node_bytes},
@@ -125,8 +125,8 @@ std::string to_json(const Figures& f) {
         {"traversal", json(options.traversal)},
         {"threads", options.threads}}},
       {"findings", findings(f)}};
-  for (std::size_t i = 0; i < flat::Types::size; ++i) {
-    out["scene"]["primitives"][flat::Types::names[i]] = f.bvh.primitives_by_type[i];
+  for (std::size_t i = 0; i < Types::size; ++i) {
+    out["scene"]["primitives"][Types::names[i]] = f.bvh.primitives_by_type[i];
   }
   out["frame"]["utilisation"] = json(utilisation(f.frame.counters));
   for (std::size_t k = 0; k < ray_kinds; ++k) {

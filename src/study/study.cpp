@@ -63,8 +63,8 @@ Report run(Scene scene, const Settings& settings) {
   const Clock::time_point start = Clock::now();
   const World world(std::move(scene), settings.frame.threads);
   figures.build_seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  figures.bvh = flat::shape_of(world.flat.geometry);
-  report.warnings = world.warnings;
+  figures.bvh = shape_of(*world.picture().geometry);
+  report.warnings = world.picture().warnings;
 
   try {
     Lab lab(world, settings.frame.progress);

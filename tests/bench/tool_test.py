@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "tools"), str(ROOT / "tests/support")]
-from benchtool import compare, history, ratios  # noqa: E402
+from benchtool import compare, history, races, ratios  # noqa: E402
 from browser import CHROMIUM, Page  # noqa: E402
 
 # Written by the first release. Later ones must read it, so it is never edited.
@@ -32,6 +32,20 @@ def variant(day, factor=lambda name: 1, repetitions=99, **context):
     for row in document["benchmarks"]:
         row["real_time"] = medians[row["name"]] * factor(row["name"]) * noise.gauss(1, 0.02)
     document["context"].update(date=f"2030-01-{day:02}T12:00:00+00:00", **context)
+    return document
+
+
+def race(day):
+    """A `ratios --scene` run with these processor times. Scene b gave no deep rays."""
+    document = variant(day, raced=["avx2", "avx512"])
+    times = {"a/deep/avx2": [2], "a/deep/embree-avx2": [2, 3, 4, 5, 6], "a/deep/avx512": [1],
+             "a/deep/embree-avx512": [3], "a/build/raylane": [4], "a/build/embree-avx2": [2],
+             "b/build/raylane": [1], "b/build/embree-avx2": [8]}
+    document["benchmarks"] = [
+        {"name": f"race/{name}", "family_index": index, "run_type": "iteration", "time_unit": "s",
+         "real_time": 99, "cpu_time": time,
+         **({"bytes": 1000 * time} if "build" in name else {"rays": 256})}
+        for index, name in enumerate(times) for time in times[name]]
     return document
 
 
@@ -59,6 +73,16 @@ class Figures(unittest.TestCase):
                 for line in ratios.markdown(ratios.cells(run, "trace")).splitlines()]
         self.assertEqual(rows[2], ["`a`", "primary", "3.0", "6.0", "**2.00** (1.50–3.00)", "form"])
         self.assertEqual(rows[-1][4], "**4.00** (3.46–4.90)")
+
+    def test_races_by_hand(self):
+        rows = [[cell.strip() for cell in line.split("|")[1:-1]]
+                for line in races.markdown(history.parse(race(1))).splitlines() if "|" in line]
+        self.assertEqual(rows[2:7], [["`a`", "2.00", "0.50"], ["`b`", "–", "8.00"],
+                                     ["Geometric mean", "2.00", "2.00"],
+                                     ["Spread of the mean", "1.50–2.50", "2.00–2.00"],
+                                     ["Widest spread of a scene", "±25%", "±0%"]])
+        self.assertEqual(rows[9], ["`a`", "3.00", "–"])
+        self.assertEqual(rows[-3], ["`a`", "4,000", "2,000", "2.00"])
 
 
 @needs_scipy
@@ -113,6 +137,22 @@ class Commands(unittest.TestCase):
         checked = self.tool("compare", "--check")
         self.assertEqual(checked.returncode, 1)
         self.assertIn("needs 5 repetitions", checked.stdout)
+
+    def test_compare_passes_over_races(self):
+        history.add(self.folder, race(2))
+        self.assertIn("only races", self.tool("compare").stderr)
+        for document in (variant(1), variant(3), race(4)):
+            history.add(self.folder, document)
+        self.assertRegex(self.tool("compare").stdout, "2030-01-01 .* 2030-01-03")
+
+    @unittest.skipUnless(CHROMIUM, "needs Chromium")
+    def test_dashboard_of_a_race(self):
+        history.add(self.folder, race(1))
+        self.assertEqual(self.tool("dashboard").returncode, 0)
+        with Page(self.folder / "dashboard.html") as page:
+            self.assertEqual(page.faults(), [])
+            for words in ("2.00\n1.50–2.50", "allowed AVX-512", "ours, MB"):
+                self.assertIn(words, page.evaluate("document.body.innerText"))
 
     def test_damaged_files_are_named_skipped_and_kept(self):
         taken = history.add(self.folder, variant(1))

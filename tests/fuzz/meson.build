@@ -1,5 +1,5 @@
-# Only in the instrumented build that tools/fuzz sets up.
-if '-fsanitize=fuzzer-no-link' not in get_option('cpp_args')
+# libFuzzer comes with clang. tools/fuzz runs these.
+if cpp.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
   subdir_done()
 endif
 

@@ -1,15 +1,11 @@
 # These see only the public headers and the shared library, as a user's program does.
-test(
-  'library api',
-  executable(
-    'api-tests',
-    'api_test.cpp',
-    dependencies: [testing, raylane_dep, dependency('threads')],
-    override_options: test_options,
-  ),
-  suite: ['library', 'threads'],
-  timeout: 120,
+api_tests = executable(
+  'api-tests',
+  'api_test.cpp',
+  dependencies: [testing, raylane_dep, dependency('threads')],
+  override_options: test_options,
 )
+test('library api', api_tests, suite: ['library', 'threads'], timeout: 120)
 
 example = executable(
   'readme-example',

@@ -22,7 +22,7 @@ Figures example() {
   lanes(f, RayKind::primary, Stage::generate) = {10, 80, 80};
   lanes(f, RayKind::primary, Stage::box) = {40, 280, 320};
   lanes(f, RayKind::shadow, Stage::primitive) = {25, 40, 200};
-  f.frame.counters[1].by_type[flat::Types::index<Cone>] = {25, 40, 200};
+  f.frame.counters[1].by_type[Types::index<Cone>] = {25, 40, 200};
 
   f.ladder = {{"aos", "Structs", {}, 3, about(1)},
               {"soa", "Arrays", {}, 3, about(2)},

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "flat/bvh_shape.hpp"
+#include "geometry/bvh_shape.hpp"
 #include "render/world.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"
@@ -32,7 +32,7 @@ TEST_CASE("Degenerate scenes keep the BVH shallow, and are traced right") {
   SECTION("planes") {
     fill(5000, [](int i) { return Plane{{0, 0, 4998.5 - i}, {0, 0, 1}}; });
   }
-  CHECK(World(scene).flat.geometry.depth <= deepest);
+  CHECK(World(scene).geometry->tree.depth <= deepest);
 
   const Renderer renderer(scene);
   RaySet rays;
@@ -47,24 +47,24 @@ TEST_CASE("The BVH holds each primitive once, in boxes around it", "[threads]") 
   Random random(1);
   for (int i = 0; i < 20'000; ++i) scene.objects.push_back({random.shape(Cone{}, 3, 0.1)});
   const World world(scene);
-  const flat::Geometry& geometry = world.flat.geometry;
+  const Geometry& geometry = *world.geometry;
 
   std::vector<int> seen(scene.objects.size());
-  flat::for_each_leaf(geometry, [&](flat::Ref ref) {
+  for_each_leaf(geometry, [&](Ref ref) {
     for (int i = 0; i < ref.count(); ++i) ++seen.at(geometry.leaf<Cone>(ref).primitive[i]);
   });
   CHECK(std::ranges::count(seen, 1) == 20'000);
 
-  const flat::BvhShape shape = flat::shape_of(geometry);
+  const BvhShape shape = shape_of(geometry);
   const std::size_t leaves =
       std::reduce(shape.leaves_by_depth.begin(), shape.leaves_by_depth.end());
-  CHECK(shape.primitives_by_type[flat::Types::index<Cone>] == 20'000);
+  CHECK(shape.primitives_by_type[Types::index<Cone>] == 20'000);
   CHECK(shape.children == leaves + shape.nodes - 1);
   CHECK(leaves < 20'000 / 6);
-  CHECK(flat::boxes_at(geometry, geometry.depth, 1'000'000).size() == leaves);
+  CHECK(boxes_at(geometry, geometry.tree.depth, 1'000'000).size() == leaves);
 
   Box tree, all;
-  for (const Box& box : flat::boxes_at(geometry, 1, 1000)) tree.grow(box);
+  for (const Box& box : boxes_at(geometry, 1, 1000)) tree.grow(box);
   for (const Object& object : scene.objects) all.grow(bounds(object.shape));
   CHECK(length(tree.low - all.low) + length(tree.high - all.high) < 1e-3);
 }

@@ -37,7 +37,7 @@ TEST_CASE("Three pixels that see three nested spheres cost what one leaf should"
       const KindCounters& primary = measurement.counters[int(RayKind::primary)];
       CHECK(numbers(primary.by_stage[int(Stage::box)]) == boxes);
       CHECK(numbers(primary.by_stage[int(Stage::primitive)]) == primitives);
-      CHECK(numbers(primary.by_type[flat::Types::index<Sphere>]) == primitives);
+      CHECK(numbers(primary.by_type[Types::index<Sphere>]) == primitives);
       CHECK(numbers(primary.by_stage[int(Stage::shade)]) ==
             std::array{packets, 3UL, packets * lanes});
       CHECK(primary.by_stage[int(Stage::generate)].active == 3);
@@ -68,7 +68,7 @@ TEST_CASE("Whole packets against a plane waste no lane, for any kind of ray") {
   const Measurement measurement = count(world, options, picture);
   for (const auto& [kind, rays] :
        {std::pair{RayKind::primary, 512U}, {RayKind::shadow, 512U}, {RayKind::secondary, 1024U}}) {
-    const LaneCount& planes = measurement.counters[int(kind)].by_type[flat::Types::index<Plane>];
+    const LaneCount& planes = measurement.counters[int(kind)].by_type[Types::index<Plane>];
     CHECK(planes.active == rays);
     CHECK(planes.total == rays);
   }

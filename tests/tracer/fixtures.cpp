@@ -137,4 +137,21 @@ Found RaySet::trace(const Renderer& renderer, const std::string& backend,
   return found;
 }
 
+Found RaySet::trace_each(const Renderer& renderer, const std::string& backend) const {
+  Found all;
+  for (std::size_t ray = 0; ray < direction[0].size(); ++ray) {
+    RaySet one;
+    for (int axis = 0; axis < 3; ++axis) {
+      one.origin[axis] = {origin[axis][origin[axis].size() == 1 ? 0 : ray]};
+      one.direction[axis] = {direction[axis][ray]};
+    }
+    if (!reach.empty()) one.reach = {reach[ray]};
+    const Found found = one.trace(renderer, backend);
+    all.distance.push_back(found.distance[0]);
+    all.primitive.push_back(found.primitive[0]);
+    all.blocked.push_back(found.blocked[0]);
+  }
+  return all;
+}
+
 }  // namespace raylane::test

@@ -70,6 +70,8 @@ struct RaySet {
   /// Both intersects and tests for occlusion. Throws if it cannot.
   [[nodiscard]] Found trace(const Renderer& renderer, const std::string& backend,
                             Traversal traversal = Traversal::automatic) const;
+  /// The same, with a call for each ray.
+  [[nodiscard]] Found trace_each(const Renderer& renderer, const std::string& backend) const;
 };
 
 }  // namespace raylane::test

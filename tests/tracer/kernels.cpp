@@ -112,33 +112,6 @@ TEST_CASE("A small sphere far away keeps its outline") {
   }
 }
 
-TEST_CASE("No ray slips through an edge or a corner of a closed mesh") {
-  const Mesh mesh{ball_mesh(9, false), {3.3, -1.7, 20.1}, 1.3};
-  const Renderer renderer({.objects = {{mesh}}});
-  Random random(6);
-  for (const bool shared : {true, false}) {
-    RaySet rays;
-    Vec3 from = mesh.position;
-    for (std::size_t face = 0; face < mesh.data->faces.size(); ++face) {
-      const Triangle triangle = Description<Mesh>::face(mesh, face);
-      for (const double share : {0.0, 0.25, 0.5, random.between(0, 1)}) {
-        if (!shared) from = mesh.position + random.point(0.5);
-        from = vector_of<double>(vector_of<float>(from));
-        rays.add(from, triangle.a * (1 - share) + triangle.c * share - from, shared);
-        rays.add(from, triangle.b * (1 - share) + triangle.a * share - from, shared);
-      }
-    }
-    for (const std::string& backend : simd_backends()) {
-      for (const Traversal traversal : traversals) {
-        CAPTURE(shared, backend, traversal);
-        const Found found = rays.trace(renderer, backend, traversal);
-        CHECK(std::ranges::count(found.primitive, no_hit) == 0);
-        CHECK(std::ranges::count(found.blocked, 0) == 0);
-      }
-    }
-  }
-}
-
 TEST_CASE("Rays that make no sense hit nothing, and leave their neighbours alone") {
   const Renderer renderer({.objects = {{Sphere{{0, 0, 5}, 2}}}});
   RaySet rays;

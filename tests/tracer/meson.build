@@ -7,13 +7,15 @@ tracer_tests = executable(
   'tracer-tests',
   'bvh.cpp',
   'counters.cpp',
+  'exact_hits.cpp',
   'frames.cpp',
   'kernels.cpp',
   'reference.cpp',
   dependencies: tracer_fixtures,
   override_options: test_options,
 )
-test('tracer', tracer_tests, suite: 'tracer', timeout: 1800)
+test('tracer', tracer_tests, args: '~[threads]', suite: 'tracer', timeout: 1800)
+test('tracer threads', tracer_tests, args: '[threads]', suite: ['tracer', 'threads'], timeout: 1800)
 
 scene_tests = executable(
   'scene-tests',
@@ -23,7 +25,14 @@ scene_tests = executable(
 )
 test('scenes', scene_tests, suite: 'tracer', timeout: 1800)
 
-# Sanitizers keep functions from being inlined.
+# Sanitizers have their own operator new, and keep functions from being inlined.
 if get_option('b_sanitize') == 'none'
+  allocation_tests = executable(
+    'allocation-tests',
+    'allocation.cpp',
+    dependencies: tracer_fixtures,
+    override_options: test_options,
+  )
+  test('allocation', allocation_tests, suite: 'tracer')
   test('wide symbols', find_program('wide_symbols.sh'), args: [find_program('nm').full_path(), kernel_sets], suite: 'tracer')
 endif

@@ -51,7 +51,7 @@ Picture hard_picture(const std::string& name, const std::string& backend) {
 
 TEST_CASE("Every shipped scene and every hard scene agrees with the reference") {
   const auto [folder, least] =
-      GENERATE(std::pair{"scenes/valid", 35U}, std::pair{"tests/tracer/hard-scenes", 13U});
+      GENERATE(std::pair{"scenes/valid", 35U}, std::pair{"tests/tracer/hard-scenes", 15U});
   REQUIRE(scenes_in(folder).size() >= least);
   for (const fs::path& file : scenes_in(folder)) {
     CAPTURE(file);

@@ -7,7 +7,7 @@ nm=$1
 shift
 status=0
 for library in "$@"; do
-  set=${library##*libkernel-}
+  set=${library##*-}
   set=${set%.a}
   case $set in scalar | neon) continue ;; esac # Compiled for any processor.
   symbols=$("$nm" --defined-only --extern-only "$library" | grep ' [TW] ')

@@ -10,17 +10,13 @@ test(
   suite: 'viewer',
   timeout: 300,
 )
-test(
-  'hand-over of frames',
-  executable(
-    'hand-over-tests',
-    'tracer_test.cpp',
-    dependencies: [testing, viewer_model],
-    override_options: test_options,
-  ),
-  suite: ['viewer', 'threads'],
-  timeout: 300,
+hand_over_tests = executable(
+  'hand-over-tests',
+  'tracer_test.cpp',
+  dependencies: [testing, viewer_model],
+  override_options: test_options,
 )
+test('hand-over of frames', hand_over_tests, suite: ['viewer', 'threads'], timeout: 300)
 
 if viewer.found()
   window_test = [files('window_test.py'), raylane]

@@ -4,14 +4,16 @@ import argparse
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
-from . import dashboard, history, ratios, suite
+from . import dashboard, history, races, ratios, scene_files, suite
 from .compare import FASTER, LEAST_REPETITIONS, SLOWER, TOO_FEW, compare
 from .history import Failure, Run
 
 # With {0} for the featured back end.
 QUICK = (r"^(trace/.*/({0}|embree)|build/cloud/({0}|embree)|kernel/.*"
          r"|frame/valid_scene_comprehensive/(scalar/1|{0}/.*))$")
+MOST_BUILDS = 3  # A large scene takes seconds to build.
 
 
 def say(text: str, error: bool = False) -> None:
@@ -39,7 +41,8 @@ def run_command(args: argparse.Namespace) -> int:
     program = open_suite(args, ["--size", "1024", "--size", "256",
                                 *(f"--scene={file}" for file in args.scene)])
     names = program.names()
-    featured = next((name.split("/")[-1] for name in names if name.startswith("api/")), "")
+    featured = next((name.split("/")[-1] for name in names
+                     if name.startswith("traversal/")), "")
     quick = QUICK.format(re.escape(featured)) if args.quick else ""
     chosen = [name for name in names if re.search(quick, name) and args.filter.search(name)]
     if chosen:
@@ -50,7 +53,52 @@ def run_command(args: argparse.Namespace) -> int:
     return dashboard_command(args)
 
 
+def race_scene(args: argparse.Namespace, scene: str, file: Path, backends: list[str]) -> Any:
+    """Google Benchmark's JSON, or None if the filter leaves nothing of this scene."""
+    program = suite.Suite(args.build, [
+        "--size", str(args.size), "--race", scene, str(file.absolute()),
+        f"--build-repetitions={min(args.repetitions, MOST_BUILDS)}"], scene_files.fingerprint(file))
+    parts = {name: name.split("/")[1:4] for name in program.names() if history.is_race(name)}
+    wanted = {*backends, *map(races.peer_of, backends), races.BUILDER}
+    if missing := wanted - {tracer for _, _, tracer in parts.values()}:
+        raise Failure(f"this build cannot run {', '.join(sorted(missing))} here")
+    chosen = [name for name, (_, kind, tracer) in parts.items()
+              if tracer in wanted and args.filter.search(f"{scene}/{kind}")]
+    return program.run(chosen, args.repetitions, 0.01, args.calibrate) if chosen else None
+
+
+def race_command(args: argparse.Namespace) -> int:
+    for file in args.scene:
+        if not file.is_file():
+            raise Failure(f"{file} is not a file")
+    if not args.no_build:
+        suite.build(args.build)
+    backends = list(dict.fromkeys(args.backend or ["avx2"]))
+    documents, failed = [], False
+    # A process for each scene, so that only one scene's trees and rays are in memory.
+    for scene, file in scene_files.named(args.scene).items():
+        try:
+            if document := race_scene(args, scene, file, backends):
+                documents.append(document)
+        except Failure as failure:
+            say(f"tools/bench: {file}: {failure}", error=True)
+            failed = True
+    if not documents:
+        raise Failure("no scene was raced" if failed else "no benchmark matches")
+    document = suite.merged(documents)
+    document["context"]["raced"] = backends
+    run = history.parse(document)
+    say(races.markdown(run))
+    say(f"\n{args.size}×{args.size} pixels on one thread, by processor time; medians of "
+        f"{args.repetitions} ({min(args.repetitions, MOST_BUILDS)} for builds), with the range "
+        f"that the quartiles allow. {run.processor}; {run.compiler}; Embree {run.peer}.\n")
+    say(f"Stored {history.add(args.history, document)}")
+    return dashboard_command(args) or int(failed)
+
+
 def ratios_command(args: argparse.Namespace) -> int:
+    if args.scene:
+        return race_command(args)
     program = open_suite(args, ["--size", str(args.size)])
     traces = [name for name in program.names() if name.startswith("trace")]
     tracers = dict.fromkeys(name.split("/")[-1] for name in traces)
@@ -71,7 +119,10 @@ def compare_command(args: argparse.Namespace) -> int:
     if args.new:
         old, new = history.read(args.old), history.read(args.new)
     else:
-        *earlier, new = read_history(args)[0]
+        runs = [run for run in read_history(args)[0] if not run.raced]
+        if not runs:
+            raise Failure(f"{args.history} has only races of scenes; name two to compare them")
+        *earlier, new = runs
         earlier = ([history.read(args.old)] if args.old else
                    [run for run in earlier if run.processor == new.processor])
         if not earlier:
@@ -136,10 +187,13 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
                          help="also time frames of this .rt file")
     command.set_defaults(action=run_command)
-    command = commands.add_parser("ratios", parents=[running],
+    command = commands.add_parser("ratios", parents=[running, stored, drawing],
                                   help="print our speed over Embree's as a Markdown table")
     command.add_argument("--backend", action="append", help="may be repeated (default avx2)")
     command.add_argument("--size", type=positive, default=1024, help="rays a side (default 1024)")
+    command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
+                         help="race this .rt file in every kind of ray, in place of the standard "
+                         "scenes, and store the result; may be repeated")
     command.set_defaults(action=ratios_command)
     command = commands.add_parser("compare", parents=[stored],
                                   help="compare two runs, by default the last two")

@@ -73,6 +73,41 @@ function ratioSection({family, cells, backends}, run) {
       }));
 }
 
+/** A ratio above its spread, on blue where we are faster and on orange where Embree is. */
+function ratioCell(ratio) {
+  if (!ratio) return null;
+  const [middle, low, high] = ratio.map(end => end.toFixed(2));
+  const strength = Math.min(45, 30 * Math.abs(Math.log2(ratio[0])));
+  const tint = `color-mix(in srgb, ${palette[ratio[0] >= 1 ? 0 : 1]} ${strength}%, white)`;
+  return element('div', {style: `padding: 2px 5px; border-radius: 4px; white-space: nowrap; background: ${tint}`},
+      element('strong', {}, middle), element('br', {}), element('small', {}, `${low}–${high}`));
+}
+
+function raceCards({race, peer}) {
+  const speeds = race.tables.map(({backend, kinds, rows, cells}) => card(backend,
+      `Against Embree ${peer} ${backend === 'avx512' ? 'allowed AVX-512' : 'limited to AVX2'}, ${race.side} × ${race.side} pixels`,
+      table(['scene', ...kinds], rows.map(([scene, ratios]) => [scene, ...ratios.map(ratioCell)])),
+      element('details', {}, element('summary', {}, 'Rates and Embree’s forms'),
+          table(['scene', 'kind', 'ours, Mrays/s', 'Embree, Mrays/s', 'form'], cells.map(([scene, kind, rates, form]) =>
+            [scene, kind, rates && rates[0] / 1e6, rates && rates[1] / 1e6, form])))));
+  const memory = race.memory.length > 0 && card('Memory', 'Our tree with its primitives, and Embree’s default tree',
+      table(['scene', 'ours, MB', 'Embree, MB', 'ours over Embree’s'],
+            race.memory.map(([scene, ours, theirs]) => [scene, ours / 1e6, theirs / 1e6, ours / theirs])));
+  return [...speeds, memory].filter(Boolean).map(one => element('div', {className: 'cards'}, one));
+}
+
+/** Races may be of different files, so one is shown at a time, the newest first. */
+function raceSection(runs) {
+  const raced = runs.filter(run => run.race).reverse();
+  if (raced.length === 0) return;
+  const shown = element('div', {}, raceCards(raced[0]));
+  const choice = element('select', {ariaLabel: 'Race', onchange: () => shown.replaceChildren(...raceCards(raced[choice.selectedIndex]))},
+      raced.map(run => element('option', {}, `${run.commit} of ${run.date}`)));
+  document.body.append(element('section', {}, element('h2', {}, 'Against Embree, on scene files'),
+      element('p', {}, 'Our speed over that of Embree’s fastest form, through the public API on one thread, at ', choice),
+      shown));
+}
+
 function resultSections(results) {
   const of = family => results.filter(result => result.parts[0] === family);
   const byKind = (family, by, place) => rayKinds.map(([rays, caption]) =>
@@ -160,6 +195,7 @@ function show(machine) {
   if (data.damaged.length > 0) {
     section(null, null, [card('Skipped files', null, element('ul', {}, data.damaged.map(fault => element('li', {}, fault))))]);
   }
+  raceSection(machine.runs);
   if (headline) ratioSection(...ratios.get('trace'));
   historySection(machine);
   resultSections(results);

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from . import ratios
+from . import races, ratios
 from .compare import compare
 from .history import Failure, Run
 from .suite import ROOT
@@ -16,7 +16,7 @@ PAGE = ROOT / "src/study/page"
 def run_data(run: Run) -> dict[str, Any]:
     families = dict.fromkeys(name.split("/")[0] for name in run.benchmarks)
     return {"commit": run.commit, "date": f"{run.date:%Y-%m-%d %H:%M}", "compiler": run.compiler,
-            "peer": run.peer,
+            "peer": run.peer, "race": race_data(run) if run.raced else None,
             "benchmarks": [[name, {figure: result.spread(figure) for figure in result.samples}]
                            for name, result in run.benchmarks.items()],
             "ratios": [ratio_data(run, family) for family in families
@@ -32,8 +32,17 @@ def ratio_data(run: Run, family: str) -> dict[str, Any]:
                          for name in ratios.backends(table)]}
 
 
+def race_data(run: Run) -> dict[str, Any]:
+    return {"side": races.side(run), "memory": races.memory(run),
+            "tables": [{"backend": table.backend, "kinds": table.kinds, "rows": table.rows(),
+                        "cells": [[*key, cell.rates, cell.form]
+                                  for key, cell in table.cells.items()]}
+                       for table in races.tables(run)]}
+
+
 def machine_data(runs: list[Run], threshold: float) -> dict[str, Any]:
     data = {"processor": runs[0].processor, "runs": list(map(run_data, runs)), "comparison": None}
+    runs = [run for run in runs if not run.raced]
     if len(runs) < 2:
         return data
     try:

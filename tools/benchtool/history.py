@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 VERSION = 1
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 COUNTERS = ("rays_per_second", "tests_per_second", "bytes_per_second", "bytes")
+RACE = "race"
 
 
 class Failure(Exception):
@@ -56,9 +57,14 @@ class Run:
     compiler: str
     peer: str
     benchmarks: dict[str, Benchmark]
+    raced: list[str]  # The back ends of a `ratios --scene` run; empty for any other.
 
     def __str__(self) -> str:
         return f"{self.commit} of {self.date:%Y-%m-%d %H:%M}"
+
+
+def is_race(name: str) -> bool:
+    return name.split("/")[0].split("-")[0] == RACE
 
 
 def parse(document: Any) -> Run:
@@ -71,6 +77,10 @@ def parse(document: Any) -> Run:
             continue
         figures = {counter: float(row[counter]) for counter in COUNTERS if counter in row}
         figures["seconds"] = row["real_time"] * SECONDS[row["time_unit"]]
+        if is_race(str(row["name"])):  # One thread, so other programs' time can be left out.
+            figures["seconds"] = row["cpu_time"] * SECONDS[row["time_unit"]]
+            if "rays" in row:
+                figures["rays_per_second"] = row["rays"] / (figures["seconds"] or math.nan)
         benchmark = benchmarks.setdefault(str(row["name"]), Benchmark(str(row.get("label", ""))))
         for figure, value in figures.items():
             if not 0 < value < math.inf:
@@ -85,6 +95,7 @@ def parse(document: Any) -> Run:
                commit=str(context["commit"]),
                processor=f"{context['processor']}, {context['num_cpus']} threads",
                compiler=str(context["compiler"]), peer=str(context.get("embree", "")),
+               raced=list(map(str, context.get("raced", []))),
                benchmarks={name: benchmarks[name]
                            for name in sorted(benchmarks, key=order.__getitem__)})
 

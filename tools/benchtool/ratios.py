@@ -40,8 +40,19 @@ def backends(table: list[Cell]) -> list[str]:
             if all(name in cell.ours for cell in table)]
 
 
+def geometric_mean(ratios: list[Spread]) -> Spread:
+    return Spread(*map(statistics.geometric_mean, zip(*ratios)))
+
+
 def mean_ratio(table: list[Cell], backend: str) -> Spread:
-    return Spread(*map(statistics.geometric_mean, zip(*(cell.ratio(backend) for cell in table))))
+    return geometric_mean([cell.ratio(backend) for cell in table])
+
+
+def aligned(rows: list[list[str]]) -> str:
+    """A Markdown table whose head is the first row."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in ruled)
 
 
 def markdown(table: list[Cell]) -> str:
@@ -61,6 +72,4 @@ def markdown(table: list[Cell]) -> str:
               cell.form.removeprefix("embree-")] for cell in table]
     rows.append(["Geometric mean", "", "",
                  *(text for name in ours for text in ("", times(mean_ratio(table, name)))), ""])
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+    return aligned(rows)

@@ -1,6 +1,7 @@
 """Builds and runs raylane-bench."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from .history import VERSION, Failure, write_atomically
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = "bench/raylane-bench"
+RACED = ("/embree", "/embree-avx2", "/embree-avx512")  # Their label is the form that won.
 
 
 def build(folder: Path) -> None:
@@ -29,12 +31,31 @@ def commit() -> str:
                                    cwd=ROOT, text=True).strip()
 
 
+def plain(name: str) -> str:
+    """Without what Google Benchmark adds for a benchmark with its own number of repetitions."""
+    return re.sub(r"/repeats:\d+", "", name)
+
+
+def merged(documents: list[Any]) -> Any:
+    """Several runs as one, with their benchmarks in the order given."""
+    rows: list[Any] = []
+    for document in documents:
+        first = max((row["family_index"] + 1 for row in rows), default=0)
+        rows += [row | {"family_index": first + row["family_index"]}
+                 for row in document["benchmarks"]]
+    return documents[0] | {"benchmarks": rows}
+
+
 class Suite:
     """The program in a build folder, where it also remembers Embree's fastest forms."""
 
-    def __init__(self, folder: Path, options: list[str]) -> None:
+    def __init__(self, folder: Path, options: list[str], scene: str = "standard") -> None:
+        """`scene` keeps the winners of different files apart, as their names may not."""
         self.command = [str(folder / PROGRAM), *options]
-        self.winners_file = folder / "bench/embree-winners.txt"
+        self.winners_file = folder / "bench/embree-winners.json"
+        version = subprocess.run([self.command[0], "--embree-version"], capture_output=True,
+                                 text=True).stdout.strip()
+        self.winners_key = f"Embree {version}, {scene}"
 
     def names(self) -> list[str]:
         listing = subprocess.run([*self.command, "--benchmark_list_tests"], stdout=subprocess.PIPE,
@@ -47,7 +68,8 @@ class Suite:
         """Google Benchmark's JSON for `names`, interleaved, with the version and commit added."""
         if not names:
             raise Failure("no benchmark matches")
-        winners = self.winners()
+        remembered = self.remembered()
+        winners = remembered.setdefault(self.winners_key, {})
         given = [] if calibrate else [word for name in names if name in winners
                                       for word in ("--winner", name, winners[name])]
         pattern = "|".join("".join(f"\\{c}" if c in r".[]()*+?{}|^$\\" else c for c in name)
@@ -64,11 +86,16 @@ class Suite:
                 raise Failure(f"the benchmarks failed with status {process.returncode}")
             document: Any = {"version": VERSION, **json.loads(out.read_bytes())}
         document["context"]["commit"] = commit()
-        winners |= {row["name"]: row["label"] for row in document["benchmarks"]
-                    if row["name"].startswith("trace") and row["name"].endswith("/embree")}
-        write_atomically(self.winners_file, "".join(f"{n} {w}\n" for n, w in winners.items()))
+        for row in document["benchmarks"]:
+            row.update(name=plain(row["name"]), run_name=plain(row["run_name"]))
+            if "rays" in row and row["name"].endswith(RACED):
+                winners[row["name"]] = row["label"]
+        write_atomically(self.winners_file, json.dumps(remembered, indent=1) + "\n")
         return document
 
-    def winners(self) -> dict[str, str]:
-        words = self.winners_file.read_text().split() if self.winners_file.exists() else []
-        return dict(zip(words[::2], words[1::2]))
+    def remembered(self) -> dict[str, dict[str, str]]:
+        try:
+            return {key: dict(winners)
+                    for key, winners in json.loads(self.winners_file.read_bytes()).items()}
+        except (FileNotFoundError, ValueError, TypeError, AttributeError):
+            return {}  # The forms are raced again.

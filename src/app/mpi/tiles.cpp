@@ -11,7 +11,7 @@
 
 #include "app/cli/stopwatch.hpp"
 #include "app/mpi/ranks.hpp"
-#include "core/counters.hpp"
+#include "core/block.hpp"
 
 namespace raylane::mpi {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/viewer/palette.hpp"
-#include "flat/bvh_shape.hpp"
+#include "geometry/bvh_shape.hpp"
 #include "render/world.hpp"
 
 namespace raylane::viewer {
@@ -35,7 +35,7 @@ struct Guides {
   }
 
   [[nodiscard]] std::size_t bvh(const World& world, int depth) const {
-    std::vector<Box> boxes = flat::boxes_at(world.flat.geometry, depth, SIZE_MAX);
+    std::vector<Box> boxes = boxes_at(*world.geometry, depth, SIZE_MAX);
     const auto end = boxes.begin() + std::ptrdiff_t(std::min(boxes.size(), most_boxes));
     std::ranges::nth_element(boxes, end, {}, [&](const Box& box) {
       const Vec3 away = box.centre() - view.eye();

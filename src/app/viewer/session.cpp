@@ -7,7 +7,7 @@
 #include "io/png.hpp"
 #include "io/report.hpp"
 #include "io/writer.hpp"
-#include "render/world.hpp"
+#include "render/query.hpp"
 
 namespace raylane::viewer {
 
@@ -56,7 +56,7 @@ void Session::note_frame() {
   times.add(frame, Clock::now());
   if (!frame.world || warned_of_.lock() == frame.request.draft->base) return;
   warned_of_ = frame.request.draft->base;
-  print(frame.world->warnings);
+  print(frame.world->picture().warnings);
 }
 
 void Session::say(std::string text) {

@@ -153,6 +153,7 @@ void Tracer::build_world() {
   Scene scene = current_.draft->scene();
   scene.camera = *current_.options.camera;
   world_ = std::make_shared<const World>(std::move(scene), current_.options.threads);
+  std::ignore = world_->picture();  // Now, so that it counts as building.
   built_from_ = current_.draft;
   build_time_ = Clock::now() - began;
 }

@@ -1,0 +1,54 @@
+/// Shapes, ready to trace: SoA leaves under an 8-way BVH, in coordinates of their own. It knows no
+/// camera, light or material.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bvh/tree.hpp"
+#include "geometry/local_frame.hpp"
+#include "geometry/primitives.hpp"
+
+namespace raylane {
+
+/// A shape that float32 does not hold well.
+struct Misfit {
+  std::size_t shape;
+  bool left_out;  ///< Or else it is there, but placed roughly.
+};
+
+struct Geometry {
+  /// Uses the threads of the current oneTBB arena.
+  Geometry(const ShapeList& shapes, const LocalFrame& local);
+  Geometry(const Geometry&) = delete;
+  Geometry& operator=(const Geometry&) = delete;
+
+  LocalFrame frame;
+  Types::Arrays<Leaf> leaves;
+  bvh::Tree tree;
+  std::vector<Ref> unbounded;  ///< Leaves outside the tree, which every ray is tested against.
+  int bounded_count = 0;       ///< Primitives in the tree.
+  std::vector<Misfit> misfits;
+
+  /// Where the nodes or leaves of each type of Ref lie, to find one without a branch.
+  struct Array {
+    const void* start;
+    std::size_t stride;
+  } arrays[Ref::node_type + 1];
+
+  template <class S>
+  [[nodiscard]] const Leaf<S>& leaf(Ref ref) const {
+    return std::get<Types::index<S>>(leaves)[ref.index()];
+  }
+  [[nodiscard]] const bvh::Node& node(Ref ref) const { return tree.nodes[ref.index()]; }
+  [[nodiscard]] std::size_t bytes() const;
+};
+
+/// Calls `visit(ref)` for every leaf, in the tree or not.
+template <class Visit>
+void for_each_leaf(const Geometry& geometry, const Visit& visit) {
+  for (const Ref leaf : geometry.unbounded) visit(leaf);
+  bvh::for_each_leaf(geometry.tree, visit);
+}
+
+}  // namespace raylane

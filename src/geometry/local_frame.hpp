@@ -1,0 +1,43 @@
+/// The coordinates in which float32 works.
+#pragma once
+
+#include "geometry/shape_list.hpp"
+
+namespace raylane {
+
+/// Moved so that the digits of float32 go to the shapes, and not to their distance from the world's
+/// origin. Scaled by a power of two, which rounds nothing, so that a typical shape is about 1 away
+/// and squares and cubes stay in range.
+struct LocalFrame {
+  /// What lies farther out than this is left out.
+  static constexpr double range = 0x1p40;
+
+  Vec3 anchor{};
+  double scale = 1;
+
+  /// The frame that suits these shapes. It has the world's own origin unless they lie far from it,
+  /// so that float32 vertices and rays keep every bit.
+  static LocalFrame fitted_to(const ShapeList& shapes);
+  /// The frame that is most precise around `anchor`.
+  static LocalFrame centred_on(const Vec3& anchor, const ShapeList& shapes);
+
+  [[nodiscard]] Vec3 to_local(const Vec3& point) const { return (point - anchor) * scale; }
+  [[nodiscard]] Vec3 to_world(const Vec3& point) const { return point * (1 / scale) + anchor; }
+
+  /// For a light or an eye. From beyond everything else, only its direction matters.
+  [[nodiscard]] Vec3 within_range(const Vec3& point) const {
+    const Vec3 local = to_local(point);
+    return largest_component(local) < range ? local : unit(point * 0.5 - anchor * 0.5) * range;
+  }
+
+  template <Described S>
+  [[nodiscard]] S to_local(S shape) const {
+    for_each_field(shape, [&](const auto& field, auto& value) {
+      if constexpr (role_of<decltype(field)> == Role::position) value = to_local(value);
+      if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
+    });
+    return shape;
+  }
+};
+
+}  // namespace raylane

@@ -1,0 +1,10 @@
+geometry_lib = static_library(
+  'geometry',
+  'bvh_shape.cpp',
+  'geometry.cpp',
+  'local_frame.cpp',
+  'shape_list.cpp',
+  'staging.cpp',
+  dependencies: bvh,
+)
+geometry = declare_dependency(link_with: geometry_lib, dependencies: bvh)

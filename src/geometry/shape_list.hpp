@@ -1,0 +1,38 @@
+/// Shapes in a row, and the numbers of their primitives.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/shapes.hpp"
+
+namespace raylane {
+
+/// Primitives are numbered in the shapes' order: one for each, but a mesh has one for each face.
+class ShapeList {
+ public:
+  using ShapeAt = std::function<const Shape&(std::size_t)>;
+
+  /// The shapes are valid, and outlive this.
+  ShapeList(std::size_t size, ShapeAt shape_at);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  const Shape& operator[](std::size_t index) const { return shape_at_(index); }
+
+  [[nodiscard]] std::int32_t primitive_count() const { return first_primitive(size_); }
+  [[nodiscard]] std::int32_t first_primitive(std::size_t shape) const {
+    return firsts_.empty() ? std::int32_t(shape) : firsts_[shape];
+  }
+  [[nodiscard]] std::size_t shape_of(std::int32_t primitive) const;
+
+  /// About a thousand of the primitives, or all of fewer, evenly spread. Faces come as triangles.
+  [[nodiscard]] std::vector<Shape> sample() const;
+
+ private:
+  std::size_t size_;
+  ShapeAt shape_at_;
+  std::vector<std::int32_t> firsts_;  ///< And then the total. Empty without meshes.
+};
+
+}  // namespace raylane

@@ -1,0 +1,93 @@
+/// Phong lighting, with a shadow ray for each hit that faces a light.
+#pragma once
+
+#include "core/sampling.hpp"
+#include "shade/pass.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+/// Adds albedo × `colour` × `strength(first)` to the sample, for each packet that has hits.
+template <class Strength>
+inline void add_light(const Pass& pass, const Vec3f& colour, const Strength& strength) {
+  Workspace& work = pass.work;
+  for (int first = pass.begin; first < pass.end; first += lanes) {
+    if (!any(pass.has_hit(first))) continue;
+    const Vector light = load(work.albedo, first) * vector_of<Float>(colour) * strength(first);
+    store(work.sample, first, load(work.sample, first) + light);
+  }
+  pass.tally.lap(Step::light);
+}
+
+/// N·L + ½ max(0, R·V)³², where R = 2(N·L)N − L and the viewer lies against `direction`.
+inline Float phong(const Vector& normal, const Vector& to_light, const Vector& direction) {
+  const Float diffuse = dot(normal, to_light);
+  // Below ¼ the power is nothing to see, and would end in slow denormal numbers.
+  Float shine =
+      max(dot(to_light, direction) - diffuse * dot(normal, direction) * 2.0F, Float(0.25F));
+  for (int squarings = 0; squarings < 5; ++squarings) shine *= shine;
+  return select(diffuse > Float(0), diffuse + shine * 0.5F, Float(0));
+}
+
+/// The point of the lamp that this pass sees.
+inline Source point_on(const Lamp& lamp, const Pass& pass) {
+  if (!pass.shot.soft_shadows) return lamp.source;
+  const Vec3 offset = light_point(pass.sample, pass.begin / pass.count());
+  return {lamp.source.position + vector_of<float>(offset) * lamp.radius, lamp.source.near};
+}
+
+/// A light counts as far when its coordinates are this many times a hit's: 6 of their 24 bits are
+/// then lost to the hit.
+inline constexpr float far_light = 64;
+/// A ray towards a far light stops short by this fraction, as Source::near does for a ray from it.
+inline constexpr float short_of_light = 0x1p-14F;
+/// Two units in the last place of a float32.
+inline constexpr float rounding = 0x1p-23F;
+
+/// Shadow rays run from the light, so that they share an origin and can go as tiles. Their error
+/// then grows with the light's distance, so from a light far beyond the `nearest` hit they run
+/// the other way.
+RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest) {
+  Workspace& work = pass.work;
+  const Source source = point_on(lamp, pass);
+  const Vector light = vector_of<Float>(source.position);
+  const Float light_size = magnitude(light);
+  const bool from_light = any(light_size < Float(far_light * nearest));
+
+  int live = 0;
+  for (int first = pass.begin; first < pass.end; first += lanes) {
+    const Mask hit = pass.has_hit(first);
+    if (!any(hit)) {
+      store(work.shadow.direction, first, vector_of<Float>(Vec3f{0, 0, 1}));
+      store(work.shadow.reach + first, Float(idle));
+      continue;
+    }
+    const Vector face_normal = load(work.face_normal, first);
+    const Float extra_lift = from_light ? light_size * (lift / 2) : Float(0);
+    const Vector path = light - load(work.path.origin, first) - face_normal * extra_lift;
+    const Float distance = length(path);
+    const Vector to_light = path * (Float(1) / max(distance, Float(tiny)));
+    const Float strength =
+        phong(load(work.normal, first), to_light, load(work.path.direction, first));
+    // A light in the surface's own plane is now just behind the lifted point, and adds nothing.
+    const Mask lit = hit && strength > Float(0) && dot(face_normal, path) > light_size * rounding;
+
+    const Float reach = from_light ? distance : distance * (1 - short_of_light) - source.near;
+    store(work.shadow.direction, first, from_light ? -to_light : to_light);
+    store(work.shadow.reach + first, select(lit, reach, Float(idle)));
+    store(work.strength + first, select(lit, strength, Float(0)));
+    live += std::popcount(bits(lit));
+  }
+  pass.tally.lap(Step::light);
+  if (live == 0) return;
+
+  RaySpan rays = work.shadow.from(source, block_rays);
+  if (!from_light) rays.origin = work.path.scattered(block_rays).origin;
+  pass.trace(RayKind::shadow, rays.part(pass.begin, pass.count()), Query::any, live);
+
+  add_light(pass, lamp.colour, [&](int first) {
+    const Mask open = float_mask(load<Int>(work.shadow.primitive + first) == Int(no_hit));
+    return select(open, load<Float>(work.strength + first), Float(0));
+  });
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA

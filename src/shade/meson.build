@@ -1,0 +1,22 @@
+shade_sets = []
+foreach name, flags : flags_of_set
+  shade_sets += static_library(
+    'shade-' + name,
+    'sample.cpp',
+    all_shapes,
+    cpp_args: flags,
+    dependencies: [geometry, xsimd],
+    override_options: kernel_options,
+  )
+endforeach
+kernel_sets += shade_sets
+
+shade_lib = static_library(
+  'shade',
+  'lighting.cpp',
+  'materials.cpp',
+  'tally.cpp',
+  link_whole: shade_sets,
+  dependencies: trace,
+)
+shade = declare_dependency(link_with: shade_lib, dependencies: trace)

@@ -1,0 +1,58 @@
+xsimd = dependency('xsimd', include_type: 'system')
+
+# Includes every file of shapes/. Adding a shape edits its description, which renews the list.
+all_shapes = custom_target(
+  input: '../core/shapes.hpp',
+  output: 'all_shapes.hpp',
+  command: [
+    'sh', '-c',
+    'cd "$0" && echo "#pragma once" && for f in trace/shapes/*.hpp; do echo "#include <$f>"; done',
+    meson.current_source_dir() / '..',
+  ],
+  capture: true,
+)
+
+# Name, lanes and flags, narrowest first. The compiler may not vectorise the scalar back end, which
+# is there to show what lanes are worth.
+instruction_sets = [['scalar', 1, ['-fno-tree-vectorize', '-fno-tree-slp-vectorize']]]
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2']
+  instruction_sets += [
+    ['sse42', 4, ['-msse4.2', '-mpopcnt']],
+    ['avx2', 8, avx2_flags],
+    ['avx512', 16, avx2_flags + ['-mavx512f', '-mavx512cd', '-mavx512dq', '-mavx512vl', '-mavx512bw']],
+  ]
+elif host_machine.cpu_family() == 'aarch64'
+  instruction_sets += [['neon', 4, []]]
+endif
+
+kernel_flags = ['-ffp-contract=fast', '-fno-math-errno', '-fno-trapping-math', '-Wno-missing-braces']
+# Always optimised: unoptimised, each copy would emit the standard library's inline functions, and
+# the linker could keep a wide one for everybody.
+kernel_options = get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
+
+kernel_sets = []
+flags_of_set = {}
+foreach set : instruction_sets
+  flags = ['-DRAYLANE_ISA=' + set[0], '-DRAYLANE_LANES=@0@'.format(set[1]), kernel_flags, set[2]]
+  flags_of_set += {set[0]: flags}
+  kernel_sets += static_library(
+    'trace-' + set[0],
+    'answer.cpp',
+    'trace.cpp',
+    all_shapes,
+    cpp_args: flags,
+    dependencies: [geometry, xsimd],
+    override_options: kernel_options,
+  )
+endforeach
+
+trace_lib = static_library(
+  'trace',
+  'probe.cpp',
+  'watertight.cpp',
+  cpp_args: '-ffp-contract=off',
+  link_whole: kernel_sets,
+  dependencies: geometry,
+)
+trace = declare_dependency(link_with: trace_lib, dependencies: geometry)

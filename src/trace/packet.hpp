@@ -1,0 +1,95 @@
+/// Rays, hits and primitives in batches. F is a batch of floats, or a float.
+#pragma once
+
+#include "geometry/geometry.hpp"
+#include "trace/lane_sets.hpp"
+#include "trace/ray_span.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+using bvh::Node;
+
+using Vector = Vector3<Float>;
+
+template <class F>
+struct Ray {
+  Vector3<F> origin;
+  Vector3<F> direction;  ///< Of unit length.
+  F near;                ///< Only hits beyond it count.
+};
+
+/// The distance to what a ray does not hit.
+inline constexpr float miss = infinity;
+
+/// The distance to a triangle that a ray meets too near an edge, or starts too near, to tell.
+inline constexpr float in_doubt = 0;
+
+/// Stands in for a divisor of 0, so that no NaN arises: its reciprocal times a coordinate is
+/// finite.
+inline constexpr float tiny = 0x1p-80F;
+
+template <class F>
+inline F safe_inverse(const F& x) {
+  return F(1) / copysign(max(abs(x), F(tiny)), x);
+}
+
+/// The sum of the components' sizes: a cheap bound on the length, by which rounding errors scale.
+template <class F>
+inline F magnitude(const Vector3<F>& a) {
+  return abs(a.x) + abs(a.y) + abs(a.z);
+}
+
+/// For the edges of a sliver, whose plain cross product would be mostly rounding.
+template <class F>
+inline Vector3<F> accurate_cross(const Vector3<F>& a, const Vector3<F>& b) {
+  return {difference_of_products(a.y, b.z, a.z, b.y), difference_of_products(a.z, b.x, a.x, b.z),
+          difference_of_products(a.x, b.y, a.y, b.x)};
+}
+
+/// The unit vector along `a`, or zero.
+template <class F = Float>
+inline Vector3<F> direction_of(const Vector3<F>& a) {
+  return a * (F(1) / sqrt(max(dot(a, a), F(0x1p-120F))));
+}
+
+inline Vector select(const Mask& mask, const Vector& yes, const Vector& no) {
+  return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
+}
+
+template <class Array>
+inline Vector load(const Vector3<Array>& from, int first) {
+  return {load<Float>(from.x + first), load<Float>(from.y + first), load<Float>(from.z + first)};
+}
+
+inline Vec3f element(const Vector3<const float*>& from, int i) {
+  return {from.x[i], from.y[i], from.z[i]};
+}
+
+template <class Array>
+inline void store(Vector3<Array>& to, int first, const Vector& value) {
+  store(to.x + first, value.x);
+  store(to.y + first, value.y);
+  store(to.z + first, value.z);
+}
+
+/// The shape whose f-th number is `field(f)`.
+template <class S, class F, class Field>
+inline Packed<S, F> unpack(const Field& field) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return Packed<S, F>{field(I)...};
+  }(std::make_integer_sequence<int, field_count<S>>{});
+}
+
+/// One primitive in every lane, to meet a packet of rays.
+template <class S>
+inline Packed<S, Float> one_of(const Leaf<S>& leaf, int place) {
+  return unpack<S, Float>([&](int f) { return Float(leaf.fields[f][place]); });
+}
+
+/// A primitive in each lane, to meet one ray.
+template <class S>
+inline Packed<S, Row> row_of(const Leaf<S>& leaf, int first) {
+  return unpack<S, Row>([&](int f) { return load<Row>(leaf.fields[f] + first); });
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA

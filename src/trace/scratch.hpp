@@ -1,0 +1,58 @@
+/// One thread's working memory for traversal. The kernels allocate nothing, and read nothing here
+/// that they have not written, so it is left uninitialised and only the parts in use cost pages.
+#pragma once
+
+#include <cstdint>
+
+#include "bvh/tree.hpp"
+#include "trace/ray_span.hpp"
+
+namespace raylane::kernel {
+
+/// The most rays that go down the tree as one stream, and that take turns in a flight.
+inline constexpr int stream_rays = 4096, rays_in_flight = 32;
+
+/// Fewer rays than this make no stream in any octant, and fly from the root.
+inline constexpr int least_stream = 128;
+
+/// The places that a ray's stack needs: a node leaves all but one of its children there, and is
+/// written a whole vector at a time.
+constexpr int stack_size(int depth) { return (bvh::fan - 1) * depth + 2 * widest; }
+
+/// All that a ray needs when it is alone in the lanes, in one cache line.
+struct alignas(64) LoneRay {
+  Vec3f inverse, scaled_origin;
+  float distance;       ///< No hit beyond it matters. It may lag behind the span's.
+  std::int32_t number;  ///< In the span.
+  Vec3f origin, direction;
+  std::uint8_t near_side[3];  ///< Where the planes that it meets first lie in a node's bounds.
+  std::uint8_t octant;
+};
+
+/// A ray of a stream, at some node.
+struct Member {
+  std::uint16_t ray;       ///< In `Scratch::lone`.
+  std::uint16_t children;  ///< A bit for each that it enters.
+};
+
+struct Scratch {
+  using Numbers = Column<std::int32_t, window_rays>;
+
+  // Streams.
+  Numbers scattered, in_octant;
+  LoneRay lone[stream_rays];
+  Column<Member, (stream_rays + widest) * (bvh::Tree::deepest + 3)> members;
+
+  // Flights: the rays that wait, where in the tree each starts, and the stacks of the others.
+  Column<Member, 2 * rays_in_flight + least_stream> waiting;
+  Column<bvh::Ref, 2 * rays_in_flight + least_stream> waiting_at;
+  Column<bvh::Ref, rays_in_flight * stack_size(bvh::Tree::deepest)> stack;
+  Column<float, rays_in_flight * stack_size(bvh::Tree::deepest)> stack_t_near;
+
+  // Sorting.
+  Column<float, window_rays> map_x, map_y;
+  Numbers key, half_sorted, sorted_from;
+  RayBuffer<window_rays> sorted;
+};
+
+}  // namespace raylane::kernel

@@ -1,0 +1,94 @@
+/// Recognises rays that can go as tiles: those whose lines all pass through one point, which may be
+/// infinitely far away.
+#pragma once
+
+#include "trace/traversal/job.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+struct Beam {
+  enum class Kind { none, from_point, to_point, parallel };
+  Kind kind = Kind::none;
+  Vec3f apex{};
+  /// How far a ray may be from where the beam has it. Tiles widen everything by this, so it costs
+  /// time and never a hit.
+  float blur = 0;
+};
+
+/// Looks at the rays from `begin` to `end`, before they have been started.
+class BeamFinder {
+ public:
+  BeamFinder(const RaySpan& rays, int begin, int end) : rays_(rays), end_(end), leader_(begin) {
+    while (leader_ < end && !(rays.reach[leader_] > 0)) ++leader_;
+  }
+
+  RAYLANE_HOT [[nodiscard]] Beam find(Query query) const {
+    if (rays_.shares_origin()) return {Beam::Kind::from_point, rays_.source.position};
+    if (leader_ == end_) return {};
+    if (all_equal(rays_.origin)) return {Beam::Kind::from_point, element(rays_.origin, leader_)};
+    if (all_equal(rays_.direction)) {
+      const auto rounding = [&](int first) {
+        return magnitude(load(rays_.origin, first)) * 0x1p-21F;
+      };
+      return {Beam::Kind::parallel, {}, worst(infinity, rounding)};
+    }
+    // Seen from its end, a ray's hits come last first, which only Query::any can use.
+    return query == Query::any && rays_.reach[leader_] < infinity ? converging() : Beam{};
+  }
+
+ private:
+  /// In local units. More would leave too many rays to the slow test of their edges.
+  static constexpr float most_blur = 0x1p-14F;
+
+  /// The largest `measure(first)` of a live ray. Stops as soon as that passes `limit`.
+  template <class Measure>
+  [[nodiscard]] float worst(float limit, const Measure& measure) const {
+    Float most(0);
+    for (int first = leader_ / lanes * lanes; first < end_ && !any(most > Float(limit));
+         first += lanes) {
+      most =
+          max(most, select(load<Float>(rays_.reach + first) > Float(0), measure(first), Float(0)));
+    }
+    return largest(most);
+  }
+
+  [[nodiscard]] bool all_equal(const Vector3<const float*>& values) const {
+    const Vector leader = vector_of<Float>(element(values, leader_));
+    return worst(0, [&](int first) { return magnitude(load(values, first) - leader); }) == 0;
+  }
+
+  [[nodiscard]] Beam converging() const {
+    const Vec3f apex = meeting_point();
+    if (!(magnitude(apex) * 0x1p-21F < most_blur)) return {};
+    const float blur = worst(most_blur, [&](int first) {
+      const Vector to_apex = vector_of<Float>(apex) - load(rays_.origin, first);
+      const Vector direction = load(rays_.direction, first);
+      const Float along = dot(to_apex, direction);
+      const Float beyond = load<Float>(rays_.reach + first) * rays_.reach_scale - along;
+      return magnitude(to_apex - direction * along) + max(beyond, abs(along) * 0x1p-22F);
+    });
+    if (blur > most_blur) return {};
+    return {Beam::Kind::to_point, apex, blur + magnitude(apex) * 0x1p-22F};
+  }
+
+  /// Where the leader comes closest to that one of a few other rays which crosses it most steeply.
+  /// Callers stop their rays short of a light, so the ends themselves do not meet.
+  [[nodiscard]] Vec3f meeting_point() const {
+    const Vec3f origin = element(rays_.origin, leader_),
+                direction = element(rays_.direction, leader_);
+    float steepest = 0, along = rays_.reach[leader_] * rays_.reach_scale;
+    for (int ray = end_ - 1; ray > leader_; ray -= (end_ - leader_) / 16 + 1) {
+      const Vec3f other = element(rays_.direction, ray), normal = cross(direction, other);
+      if (!(rays_.reach[ray] > 0 && dot(normal, normal) > steepest)) continue;
+      steepest = dot(normal, normal);
+      along = dot(cross(element(rays_.origin, ray) - origin, other), normal) / steepest;
+    }
+    return origin + direction * along;
+  }
+
+  const RaySpan& rays_;
+  int end_;
+  int leader_;  ///< The first live ray.
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,177 @@
+/// One ray against a node or a leaf, with a box or a primitive in each lane. Only `settle` has a
+/// branch that depends on the ray.
+#pragma once
+
+#include "trace/traversal/job.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+template <Query Q>
+inline void take_up(const Job<Q>& job, int number, LoneRay& ray) {
+  const auto invert = [](float x) { return 1 / (x + __builtin_copysignf(tiny, x)); };
+  const Vec3f origin = job.origin_of(number), direction = job.direction_of(number);
+  const Vec3f inverse{invert(direction.x), invert(direction.y), invert(direction.z)};
+  const int octant = octant_of(direction);
+  const auto side = [&](int axis) { return std::uint8_t((octant >> axis & 1) * fan); };
+  ray = {inverse, origin * inverse, job.rays.distance[number],   number,
+         origin,  direction,        {side(0), side(1), side(2)}, std::uint8_t(octant)};
+}
+
+/// Which of a node's boxes a ray enters, and where.
+struct Entries {
+  float t[fan];
+  MaskOf<Row> entered[rows];
+
+  [[nodiscard]] unsigned places() const { return joined(entered); }
+};
+
+/// A node's boxes as the rays of one octant meet them.
+class FacingBoxes {
+ public:
+  FacingBoxes(const Node& node, const LoneRay& ray) {
+    for (int row = 0; row < rows; ++row) {
+      const auto planes = [&](std::size_t flip) -> Vector3<Row> {
+        const auto along = [&](int axis) {
+          return load<Row>(&node.bounds[axis][0][0] + (ray.near_side[axis] ^ flip) +
+                           row * width<Row>);
+        };
+        return {along(0), along(1), along(2)};
+      };
+      near_[row] = planes(0);
+      far_[row] = planes(fan);
+    }
+  }
+
+  /// A box is the common part of three slabs.
+  [[nodiscard]] Entries meet(const LoneRay& ray, float slack) const {
+    const auto inverse = vector_of<Row>(ray.inverse), shift = vector_of<Row>(ray.scaled_origin);
+    Entries entries;
+    for (int row = 0; row < rows; ++row) {
+      const Vector3<Row> in = near_[row] * inverse - shift, out = far_[row] * inverse - shift;
+      const Row entry = max(max(in.x, in.y), max(in.z, Row(0)));
+      const Row exit = min(min(out.x, out.y), min(out.z, Row(ray.distance)));
+      store(entries.t + row * width<Row>, entry);
+      entries.entered[row] = entry < exit * slack;
+    }
+    return entries;
+  }
+
+ private:
+  Vector3<Row> near_[rows], far_[rows];
+};
+
+/// The primitives of a leaf that a ray may hit.
+struct Candidates {
+  float t[fan];
+  unsigned places;
+};
+
+/// `row_at(first)` gives a row of the leaf's `count` primitives.
+template <class S, Query Q, class RowAt>
+inline void find_candidates(const Job<Q>& job, const LoneRay& lone, const RowAt& row_at, int count,
+                            Candidates& found) {
+  const Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction),
+                     Row(job.rays.source.near)};
+  const Row limit = Row(lone.distance) * job.box_slack;
+  unsigned places = 0;
+  for (int first = 0; first == 0 || (rows > 1 && first < count); first += width<Row>) {
+    const Row t = Kernel<S>::distance(row_at(first), ray);
+    store(found.t + first, t);
+    places |= bits(t < limit) << first;
+  }
+  found.places = places & ((1U << count) - 1);
+}
+
+template <class S, Query Q>
+inline void find_candidates(const Job<Q>& job, const LoneRay& ray, const Leaf<S>& leaf, int count,
+                            Candidates& found) {
+  find_candidates<S>(
+      job, ray, [&](int first) { return row_of(leaf, first); }, count, found);
+}
+
+/// Keeps the best of the candidates.
+template <class S, Query Q>
+inline void settle(const Job<Q>& job, LoneRay& ray, const Leaf<S>& leaf, const Candidates& found) {
+  for (const int place : SetBits{found.places}) {
+    float t = found.t[place];
+    if constexpr (std::is_same_v<S, Triangle>) {
+      if (t == in_doubt) [[unlikely]] {
+        t = watertight_distance(leaf, place, ray.origin, ray.direction);
+      }
+    }
+    job.keep_if_better(ray.number, t, leaf.primitive[place]);
+  }
+  ray.distance = job.rays.distance[ray.number];
+}
+
+inline void report_visit(Probe& probe, const LoneRay& ray, Ref ref) {
+  if (ref.is_node()) {
+    probe.visit_node(ray.number, 1);
+    return probe.ray_test(Stage::box, 0, ray.number, ref.count(), fan);
+  }
+  for (int left = ref.count(); left > 0; left -= width<Row>) {
+    probe.ray_test(Stage::primitive, ref.type(), ray.number, min(left, width<Row>), width<Row>);
+  }
+}
+
+/// Lies at the bottom of each stack.
+inline constexpr Ref finished(Ref::node_type - 1, 0, 0);
+
+/// What a ray has still to visit, with the nearest on top. It lies in the job's scratch.
+template <Query Q>
+class Stack {
+ public:
+  void place(const Job<Q>& job, int bottom) {
+    job.scratch.stack[bottom] = finished;
+    job.scratch.stack_t_near[bottom] = -infinity;
+    bottom_ = bottom + 1;
+  }
+  void clear() { top_ = bottom_; }
+  Ref pop(const Job<Q>& job) { return job.scratch.stack[--top_]; }
+  Ref pop_within(const Job<Q>& job, float distance) {
+    while (job.scratch.stack_t_near[--top_] >= distance) {
+    }
+    return job.scratch.stack[top_];
+  }
+
+  void push(const Job<Q>& job, Ref ref, float t_near) {
+    job.scratch.stack_t_near[top_] = t_near;
+    job.scratch.stack[top_++] = ref;
+  }
+
+  /// Pushes the children that the ray enters from far to near, which is from near to far for a ray
+  /// that runs the opposite way.
+  void push(const Job<Q>& job, const LoneRay& ray, const Node& node, const Entries& entries) {
+    const auto& [t_near, entered] = entries;
+    const Selection children(node.order[ray.octant ^ 7].digits, entered);
+    const std::ptrdiff_t top = top_;
+    children.copy(node.child, job.scratch.stack + top);
+    if constexpr (Q == Query::nearest) children.copy(t_near, job.scratch.stack_t_near + top);
+    top_ = top + children.count;
+  }
+
+  /// Drops what lies beyond the ray's hit.
+  void trim(const Job<Q>& job, const LoneRay& ray) {
+    if constexpr (Q == Query::any) {
+      top_ = ray.distance > 0 ? top_ : bottom_;
+      return;
+    }
+    Ref* stack = job.scratch.stack;
+    float* stack_t_near = job.scratch.stack_t_near;
+    const Float limit(ray.distance * job.box_slack);
+    const int top = int(top_);
+    int first = int(bottom_), kept = first;
+    do {
+      const Float t_near = load<Float>(stack_t_near + first);
+      const unsigned keep = bits(t_near < limit) & bits_below(top - first);
+      compress(stack + kept, load_bits(stack + first), keep);
+      kept += compress(stack_t_near + kept, std::bit_cast<Int>(t_near), keep);
+    } while ((first += lanes) < top);
+    top_ = kept;
+  }
+
+ private:
+  std::ptrdiff_t top_, bottom_;
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,204 @@
+/// A tile of a beam's rays as footprints: one for the whole, and one for each packet.
+#pragma once
+
+#include "trace/traversal/view.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+/// Bit i stands for a tile's packet i.
+using PacketSet = std::uint64_t;
+inline constexpr int tile_packets = 64, tile_rays = tile_packets * lanes;
+
+/// Up to this many analytic shapes, so few overlap a tile that footprints for its packets do not
+/// pay.
+inline constexpr int few_primitives = 32;
+
+template <Query Q, bool Parallel>
+class Outline {
+ public:
+  /// For the rays from `begin` to `end`, of which `leader` is live.
+  RAYLANE_HOT Outline(const Job<Q>& job, const Beam& beam, int begin, int end, int leader)
+      : view(beam, job.direction_of(leader)),
+        job_(job),
+        begin_(begin),
+        by_packet_(job.geometry.bounded_count > few_primitives ||
+                   !std::get<Types::index<Triangle>>(job.geometry.leaves).empty()),
+        origins_(view.renamed(job.rays.origin)),
+        directions_(view.renamed(job.rays.direction)) {
+    const Footprint<float> all =
+        padded(across_lanes(by_packet_ ? project_each_packet(end) : project_whole(end)));
+    whole_.put(0, all);
+    if (!Parallel) steepness = 1 + max(-all.u_low, all.u_high) + max(-all.v_low, all.v_high);
+  }
+
+  View<Parallel> view;
+  PacketSet live = 0;
+  float widest_packet = 0;  ///< As half a perimeter.
+  float steepness = 3;      ///< Bounds |u| + |v| + 1 of a direction, by which rounding errors grow.
+  alignas(64) float u[tile_rays], v[tile_rays];  ///< Of each ray.
+
+  [[nodiscard]] int first_ray(int packet) const { return begin_ + packet * lanes; }
+
+  template <class F>
+  [[nodiscard]] Footprint<F> whole() const {
+    return whole_.template one<F>(0);
+  }
+
+  /// Whether all rays point well forwards. If not, the footprints mean nothing.
+  [[nodiscard]] bool fits_view() const { return steepness < steepest; }
+
+  template <class F>
+  [[nodiscard]] Footprint<F> of_packet(int packet) const {
+    return packets_.template one<F>(packet);
+  }
+
+  /// Calls `visit(footprints, first, chosen)` for each vector of packets that has any of `packets`.
+  template <class Visit>
+  void for_each_group(PacketSet packets, const Visit& visit) const {
+    constexpr PacketSet group = (PacketSet{1} << lanes) - 1;
+    while (packets != 0) {
+      const int first = std::countr_zero(packets) / lanes * lanes;
+      visit(packets_.template several<Float>(first), first, unsigned(packets >> first & group));
+      packets &= ~(group << first);
+    }
+  }
+
+  /// Those of `packets` for whose footprints `test` holds.
+  template <class Test>
+  [[nodiscard]] PacketSet where(PacketSet packets, const Test& test) const {
+    if (!by_packet_) return packets;
+    if (job_.probe) report_culls(packets);
+    PacketSet found = 0;
+    for_each_group(packets, [&](const Footprint<Float>& rays, int first, unsigned /*chosen*/) {
+      found |= PacketSet{bits(test(rays))} << first;
+    });
+    return found & packets;
+  }
+
+  /// Each ray of a packet as a point. An idle ray's footprint is inside out.
+  [[nodiscard]] Footprint<Float> of_rays(int packet) const {
+    const Float at_u = load<Float>(u + packet * lanes), at_v = load<Float>(v + packet * lanes);
+    const int first = first_ray(packet);
+    const Float distance = load<Float>(job_.rays.distance + first);
+    const Float gap = select(distance > Float(0), Float(0), Float(infinity));
+    const Float climb = max(abs(load<Float>(directions_.z + first)), Float(tiny));
+    Float near(0), far = distance * job_.box_slack * climb;
+    if (Parallel || view.sense < 0) {
+      const Float start = (load<Float>(origins_.z + first) - view.apex.z) * view.sign;
+      if constexpr (Parallel) near = start + gap;
+      far = (Parallel ? start + far : start * job_.box_slack) + view.blur;
+    }
+    return {at_u + gap, at_u - gap, at_v + gap, at_v - gap, near, far - gap};
+  }
+
+  /// With room for the rounding of u and v, here and in the things' footprints.
+  template <class F>
+  [[nodiscard]] Footprint<F> padded(const Footprint<F>& f) const {
+    const F margin(Parallel ? view.blur : steepest * 0x1p-21F);
+    return {f.u_low - margin,
+            f.u_high + margin,
+            f.v_low - margin,
+            f.v_high + margin,
+            Parallel ? f.near - margin : F(0),
+            f.far};
+  }
+
+  /// After a hit a packet ends sooner, or has lost rays, and so culls more.
+  void shrink(PacketSet packets) {
+    for (const int packet : SetBits{packets}) {
+      if constexpr (Q == Query::any) {
+        live &= ~(PacketSet{job_.live(first_ray(packet)) == 0} << packet);
+        if (by_packet_) packets_.put(packet, padded(across_lanes(of_rays(packet))));
+      } else if (by_packet_) {
+        packets_.far[packet] = largest(of_rays(packet).far);
+      }
+    }
+  }
+
+  /// The mean size of a live packet's footprint over the tile's own. It is about 1/10 for a square
+  /// of pixels, and nears 1 when every packet is spread over the whole tile.
+  [[nodiscard]] float scatter() const {
+    Float sum(0);
+    for_each_group(live, [&](const Footprint<Float>& rays, int /*first*/, unsigned /*chosen*/) {
+      sum += max(half_perimeter(rays), Float(0));
+    });
+    return total(sum) / (float(std::popcount(live)) * half_perimeter(whole<float>()));
+  }
+
+  /// Whether the rays come in lines, as a picture's rows do. The eighth ray is then 7 steps from
+  /// the first; in a patch of 4 × 2 it is √10.
+  [[nodiscard]] bool is_in_lines(int count) const {
+    int votes = 0;
+    for (int ray = 0; ray + 8 <= count; ray += tile_rays / 8) {
+      const auto apart = [&](int other) {
+        return abs(u[ray + other] - u[ray]) + abs(v[ray + other] - v[ray]);
+      };
+      votes += abs(apart(7) - 7 * apart(1)) < apart(1) ? 1 : -1;
+    }
+    return votes > 0;
+  }
+
+ private:
+  /// It holds a cube's face with room to spare, which is 3.
+  static constexpr float steepest = 6;
+
+  void report_culls(PacketSet packets) const {
+    for_each_group(packets, [&](const Footprint<Float>& /*rays*/, int /*first*/, unsigned chosen) {
+      job_.probe->lanes(Stage::cull, std::popcount(chosen), lanes, lanes);
+    });
+  }
+
+  Footprint<Float> project(int packet) {
+    const int first = first_ray(packet);
+    if constexpr (Parallel) {
+      const Vector start = view.of_point(load(origins_, first));
+      store(u + packet * lanes, start.x);
+      store(v + packet * lanes, start.y);
+    } else {
+      // A ray that points backwards lands far out, and so the tile does not fit the view.
+      const Vector direction = load(directions_, first);
+      const Float forwards = direction.z * (view.sign * view.sense);
+      const Float scale = Float(view.sense) / max(forwards, Float(tiny));
+      store(u + packet * lanes, select(forwards > Float(0), direction.x * scale, Float(1 / tiny)));
+      store(v + packet * lanes, direction.y * scale);
+    }
+    return of_rays(packet);
+  }
+
+  Footprint<Float> project_whole(int end) {
+    Footprint<Float> all = no_footprint<Float>();
+    PacketSet found = 0;
+    for (int packet = 0; first_ray(packet) < end; ++packet) {
+      all = merged(all, project(packet));
+      found |= PacketSet{job_.live(first_ray(packet)) != 0} << packet;
+    }
+    live = found;
+    // Returned by name, `all` would live in memory throughout the loop.
+    return {all.u_low, all.u_high, all.v_low, all.v_high, all.near, all.far};
+  }
+
+  Footprint<Float> project_each_packet(int end) {
+    Footprint<Float> all = no_footprint<Float>();
+    Float widest(0);
+    for (int packet = 0; first_ray(packet) < end; packet += lanes) {
+      const Footprint<Float> group = merged_by_packet(packet, [&](int each) {
+        return first_ray(each) < end ? project(each) : no_footprint<Float>();
+      });
+      packets_.put(packet, padded(group));
+      live |= PacketSet{bits(group.u_low <= group.u_high)} << packet;
+      all = merged(all, group);
+      widest = max(widest, half_perimeter(group));
+    }
+    widest_packet = largest(widest);
+    return all;
+  }
+
+  const Job<Q>& job_;
+  int begin_;
+  bool by_packet_;
+  Vector3<const float*> origins_, directions_;  ///< Renamed.
+  Footprints<tile_packets> packets_;
+  Footprints<1> whole_;
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,164 @@
+/// Regroups a beam's rays so that neighbours in the arrays are neighbours in the view. A picture's
+/// rows make tiles one ray high, and neighbouring pixels that see things at many depths send their
+/// shadow rays far apart. Sorted, both make compact tiles again.
+#pragma once
+
+#include "trace/traversal/view.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+/// The place of cell (x, y) along a Hilbert curve through 2^levels cells a side. Every stretch of
+/// that curve is compact.
+inline Int hilbert_place(Int x, Int y, int levels) {
+  Int place(0);
+  for (int level = levels - 1; level >= 0; --level) {
+    // The curve makes a U through the four quadrants. All bits are set in a lane where these hold.
+    const Int right = (x << (31 - level)) >> 31, up = (y << (31 - level)) >> 31;
+    place = (place << 2) | (right & Int(2)) | ((right ^ up) & Int(1));
+    // The copies in the two lower quadrants are mirrored, each in a diagonal, to join up.
+    const Int mirrored = ((x ^ y) ^ right) & ~up;
+    x = x ^ mirrored;
+    y = y ^ mirrored;
+  }
+  return place;
+}
+
+/// Collects up to a window of rays, and lays them out in `scratch.sorted`.
+template <Query Q, bool Parallel>
+class Sorter {
+ public:
+  Sorter(const Job<Q>& job, const Beam& beam) : job_(job), scratch_(job.scratch), beam_(beam) {}
+
+  /// Rays that come in lines stay together in runs of 4, which leaves a quarter to sort. Two such
+  /// runs side by side are as compact as 8 rays get. Set before the first `add`.
+  bool in_lines = false;
+
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] int run() const { return in_lines ? longest_run : 1; }
+
+  RAYLANE_HOT void add(int first) {
+    unsigned live = job_.live(first);
+    if (empty()) view_ = View<Parallel>(beam_, job_.direction_of(first + first_lane(live)));
+    // The first live ray of a run stands for it.
+    if (in_lines) live &= ~((live << 1 & 0xEEEE) | (live << 2 & 0xCCCC) | (live << 3 & 0x8888));
+    Vector at = load(view_.renamed(Parallel ? job_.rays.origin : job_.rays.direction), first);
+    if constexpr (Parallel) {
+      at = view_.of_point(at);
+    } else {
+      // The stereographic map has room for more than half of all directions.
+      at = at * (Float(1) / max(at.z * (view_.sign * view_.sense) + 1.0F, Float(0.5F)));
+    }
+    compress(scratch_.map_x + count_, std::bit_cast<Int>(at.x), live);
+    compress(scratch_.map_y + count_, std::bit_cast<Int>(at.y), live);
+    count_ += compress(scratch_.sorted_from + count_, lane_numbers() + first, live);
+  }
+
+  /// Returns the sorted rays, filled up with idle ones.
+  RAYLANE_HOT [[gnu::noinline]] RaySpan sort() {
+    // Rays seldom fill their square, so it gets far more cells than there are rays.
+    const int levels = min(most_levels, int(std::bit_width(unsigned(count_ - 1)) + 1) / 2 + 3);
+    find_keys(levels);
+    radix_sort(levels);
+
+    const RaySpan& from = job_.rays;
+    RayBuffer<window_rays>& to = scratch_.sorted;
+    const int count = count_ * run(), padded = (count + lanes - 1) / lanes * lanes;
+    const auto gather = [&]<class T>(const T* values, Column<T, window_rays>& sorted) {
+      for_each_run([&](int place, int ray, std::size_t size) {
+        __builtin_memcpy(sorted + place, values + ray, sizeof(T) * size);
+      });
+      store_bits(sorted + count, Int(0));
+    };
+    const auto gather_vectors = [&](const Vector3<const float*>& values, auto& sorted) {
+      gather(values.x, sorted.x);
+      gather(values.y, sorted.y);
+      gather(values.z, sorted.z);
+    };
+    gather_vectors(from.direction, to.direction);
+    if (!from.shares_origin()) gather_vectors(from.origin, to.origin);
+    gather(from.distance, to.distance);
+    gather(from.primitive, to.primitive);
+
+    RaySpan span = from.shares_origin() ? to.from(from.source, padded) : to.scattered(padded);
+    span.tie = from.tie;
+    span.lookahead = from.lookahead;
+    return span;
+  }
+
+  RAYLANE_HOT [[gnu::noinline]] void give_back() const {
+    const RayBuffer<window_rays>& sorted = scratch_.sorted;
+    float* distance = job_.rays.distance;
+    std::int32_t* primitive = job_.rays.primitive;
+    for_each_run([&](int place, int ray, std::size_t size) {
+      if constexpr (Q == Query::nearest)
+        __builtin_memcpy(distance + ray, sorted.distance + place, 4 * size);
+      __builtin_memcpy(primitive + ray, sorted.primitive + place, 4 * size);
+    });
+  }
+
+ private:
+  static constexpr int most_levels = 10, ray_bits = 14, longest_run = lanes < 4 ? 1 : 4;
+  static_assert(window_rays <= 1 << ray_bits);
+
+  /// Calls `copy(place, ray, size)` with each run's first place and first ray. Once inlined, `size`
+  /// is a constant.
+  template <class Copy>
+  void for_each_run(const Copy& copy) const {
+    const auto loop = [&, order = +scratch_.sorted_from, count = count_](int size) {
+      for (int i = 0; i < count; ++i) copy(i * size, order[i] & -size, size);
+    };
+    in_lines ? loop(longest_run) : loop(1);
+  }
+
+  /// Lays a square grid over the part of the map that is in use.
+  void find_keys(int levels) {
+    store(scratch_.map_x + count_, Float(scratch_.map_x[0]));
+    store(scratch_.map_y + count_, Float(scratch_.map_y[0]));
+    Footprint<Float> area = no_footprint<Float>();
+    for (int first = 0; first < count_; first += lanes) {
+      const Float x = load<Float>(scratch_.map_x + first), y = load<Float>(scratch_.map_y + first);
+      area = merged(area, {x, x, y, y, x, x});
+    }
+    const auto [left, right, top, bottom, near, far] = across_lanes(area);
+    const float scale = (float(1 << levels) - 0.5F) / (max(right - left, bottom - top) + tiny);
+    for (int first = 0, count = count_; first < count; first += lanes) {
+      const Int x = to_int((load<Float>(scratch_.map_x + first) - left) * scale);
+      const Int y = to_int((load<Float>(scratch_.map_y + first) - top) * scale);
+      store(scratch_.key + first, hilbert_place(x, y, levels));
+    }
+  }
+
+  /// Sorts `sorted_from` by the low half of the keys, and then by the high half.
+  void radix_sort(int digit_bits) {
+    const int digits = 1 << digit_bits, count = count_;
+    std::int32_t low_start[1 << most_levels], high_start[1 << most_levels];
+    __builtin_memset(low_start, 0, sizeof(std::int32_t) * digits);
+    __builtin_memset(high_start, 0, sizeof(std::int32_t) * digits);
+    const std::int32_t* key = scratch_.key;
+    std::int32_t *rays = scratch_.sorted_from, *half_sorted = scratch_.half_sorted;
+    for (int i = 0; i < count; ++i) {
+      ++low_start[key[i] & (digits - 1)];
+      ++high_start[key[i] >> digit_bits];
+    }
+    for (int digit = 0, low = 0, high = 0; digit < digits; ++digit) {
+      low += low_start[digit];
+      high += high_start[digit];
+      low_start[digit] = low - low_start[digit];
+      high_start[digit] = high - high_start[digit];
+    }
+    for (int i = 0; i < count; ++i) {
+      half_sorted[low_start[key[i] & (digits - 1)]++] = key[i] >> digit_bits << ray_bits | rays[i];
+    }
+    for (int i = 0; i < count; ++i) {
+      rays[high_start[half_sorted[i] >> ray_bits]++] = half_sorted[i] & ((1 << ray_bits) - 1);
+    }
+  }
+
+  const Job<Q>& job_;
+  Scratch& scratch_;
+  const Beam& beam_;
+  View<Parallel> view_{beam_, {0, 0, 1}};
+  int count_ = 0;
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

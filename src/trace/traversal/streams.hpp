@@ -1,0 +1,159 @@
+/// Stream traversal, for rays that have little in common: thousands go down the tree together.
+/// Each is tested as a single ray is, but all that reach a node are tested in one loop. That loop
+/// has no branch to mispredict, its steps overlap, and the node is fetched once. Where a stream has
+/// thinned out too far for that, its rays join a flight.
+#pragma once
+
+#include "trace/traversal/flight.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+/// Its rays have been taken up into `scratch.lone`.
+template <Query Q>
+class Stream {
+ public:
+  explicit Stream(const Job<Q>& job) : job_(job), flight_(job) {}
+
+  /// The `chosen` rays from `first` on in `scratch.lone` will go with the next descent.
+  void add(int first, unsigned chosen) {
+    count_ += compress(job_.scratch.members + count_, lane_numbers() + first, chosen);
+  }
+
+  /// Splits the rays by octant, within which they agree on the order of a node's children.
+  void descend(Ref node) {
+    Member* members = job_.scratch.members;
+    unsigned octants = 0;
+    for (int i = 0; i < count_; ++i) {
+      octants |= members[i].children = 1U << job_.scratch.lone[members[i].ray].octant;
+    }
+    store_bits(members + count_, Int(0));
+    for (const int octant : SetBits{octants}) send(members, count_, octant, node);
+    count_ = 0;
+  }
+
+  /// In place of `descend`, for rays that are too few to split.
+  void fly(Ref node) {
+    flight_.add(job_.scratch.members, count_, node);
+    count_ = 0;
+  }
+
+  void finish() { flight_.finish(); }
+
+ private:
+  /// Fewer rays than these do not pay for the mispredicted ends of their loops.
+  static constexpr int least_at_node = 16, least_at_leaf = 2;
+
+  /// Sends on those of `members` that have a certain bit. Their list goes after that of all.
+  void send(Member* members, int count, int bit, Ref to) {
+    Member* going = members + count + lanes;
+    int size = 0, first = 0;
+    do {
+      const Int each = load_bits(members + first);
+      const Int bit_as_sign = each << (15 - bit);  // `children` is the upper half.
+      size += compress(going + size, each, bits(float_mask(bit_as_sign < Int(0))));
+    } while ((first += lanes) < count);
+
+    if (size < (to.is_node() ? least_at_node : least_at_leaf)) return flight_.add(going, size, to);
+    for (int i = 0; job_.probe && i < size; ++i) {
+      report_visit(*job_.probe, job_.scratch.lone[going[i].ray], to);
+    }
+    if (to.is_node()) return visit(job_.geometry.node(to), going, size);
+    with_leaf(job_.geometry, to, [&](const auto& leaf) { visit(leaf, to.count(), going, size); });
+  }
+
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Node& node, Member* members, int count) {
+    const LoneRay* rays = job_.scratch.lone;
+    const FacingBoxes boxes(node, rays[members[0].ray]);
+    const float slack = job_.box_slack;
+    unsigned entered = 0;
+    for (int i = 0; i < count; ++i) {
+      entered |= members[i].children = boxes.meet(rays[members[i].ray], slack).places();
+    }
+    store_bits(members + count, Int(0));
+
+    std::int32_t places[fan];
+    const Selection children(node.order[rays[members[0].ray].octant].digits, entered);
+    children.list(places);
+    for (int i = 0; i < children.count; ++i) job_.prefetch(node.child[places[i]]);
+    for (int i = 0; i < children.count; ++i) send(members, count, places[i], node.child[places[i]]);
+  }
+
+  /// Most tests find nothing, so a first loop only notes which did.
+  template <class S>
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Leaf<S>& shared_leaf, int size,
+                                           const Member* members, int count) {
+    constexpr int group = 64;
+    const Job<Q> job = job_;  // With copies, what depends on the leaf alone leaves the loop.
+    const Leaf<S> leaf = shared_leaf;
+    LoneRay* rays = job.scratch.lone;
+    for (; count > 0; count -= group, members += group) {
+      Candidates found[group];
+      std::uint64_t promising = 0;
+      for (int i = 0; i < min(group, count); ++i) {
+        find_candidates(job, rays[members[i].ray], leaf, size, found[i]);
+        promising |= std::uint64_t{found[i].places != 0} << i;
+      }
+      for (const int i : SetBits{promising})
+        settle(job, rays[members[i].ray], shared_leaf, found[i]);
+    }
+  }
+
+  const Job<Q>& job_;
+  Flight<Q> flight_;
+  int count_ = 0;
+};
+
+/// Collects up to a window of rays, and traces them from the root.
+template <Query Q>
+class Scattered {
+ public:
+  explicit Scattered(const Job<Q>& job) : job_(job) {}
+
+  /// Lists a packet's live rays, each as 8 × its number + its octant.
+  RAYLANE_HOT void add(int first) {
+    job_.report_taken(Traversal::streams, first, first + lanes);
+    const Vector direction = load(job_.rays.direction, first);
+    const auto sign = [](const Float& x, int bit) {
+      return (std::bit_cast<Int>(x) >> 31) & Int(bit);
+    };
+    const Int octant = sign(direction.x, 1) | sign(direction.y, 2) | sign(direction.z, 4);
+    count_ += compress(job_.scratch.scattered + count_, (lane_numbers() + first) << 3 | octant,
+                       job_.live(first));
+  }
+
+  RAYLANE_HOT [[gnu::noinline]] void trace() const {
+    Scratch& scratch = job_.scratch;
+    if (count_ == 0) return;
+    if (count_ < least_stream) return trace(scratch.scattered, count_);
+    store(scratch.scattered + count_, Int(0));
+    for (int octant = 0; octant < 8; ++octant) {
+      int count = 0;
+      for (int first = 0; first < count_; first += lanes) {
+        const Int rays = load<Int>(scratch.scattered + first);
+        const unsigned matching = bits(float_mask((rays & Int(7)) == Int(octant)));
+        count += compress(scratch.in_octant + count, rays, matching & bits_below(count_ - first));
+      }
+      const int parts = (count + stream_rays - 1) / stream_rays;
+      for (int part = 0; part < parts; ++part) {
+        const int begin = count * part / parts, end = count * (part + 1) / parts;
+        trace(scratch.in_octant + begin, end - begin);
+      }
+    }
+  }
+
+ private:
+  void trace(const std::int32_t* rays, int count) const {
+    Stream<Q> stream(job_);
+    const Job<Q> job = job_;  // A copy stays in registers.
+    for (int i = 0; i < count; ++i) take_up(job, rays[i] >> 3, job.scratch.lone[i]);
+    for (int first = 0; first < count; first += lanes) stream.add(first, bits_below(count - first));
+    const Ref root = job.geometry.tree.root;
+    count_ < least_stream ? stream.fly(root) : stream.descend(root);
+    stream.finish();
+  }
+
+  const Job<Q>& job_;
+  int count_ = 0;
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,133 @@
+/// A tile at a leaf. The tile is compared with 8 primitives at once, the survivors with its
+/// packets, and only the pairs that are left test rays.
+#pragma once
+
+#include "trace/traversal/facets.hpp"
+#include "trace/traversal/outline.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+/// A bit for each of `count` primitives for whose row `test(first)` holds.
+template <class Test>
+inline unsigned cull_rows(Probe* probe, int count, const Test& test) {
+  if (probe) probe->lanes(Stage::cull, count, fan, width<Row>);
+  unsigned seen = 0;
+  for (int first = 0; first < fan; first += width<Row>) seen |= bits(test(first)) << first;
+  return seen & ((1U << count) - 1);
+}
+
+/// Returns those of `packets` that found a hit.
+template <class S, Query Q, bool Parallel>
+RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
+                                                  const Outline<Q, Parallel>& outline,
+                                                  const Leaf<S>& leaf, int count,
+                                                  PacketSet packets) {
+  constexpr int balls = std::tuple_size_v<decltype(Kernel<S>::hull(row_of(leaf, 0)))>;
+  Footprints<fan> hulls;
+  Strips strips;
+  const unsigned seen = cull_rows(shared_job.probe, count, [&](int first) {
+    const auto hull = Kernel<S>::hull(row_of(leaf, first));
+    Disc discs[balls];
+    for (int i = 0; i < balls; ++i) discs[i] = outline.view.of_ball(hull[i]);
+    if constexpr (balls == 2) strips.put(first, discs[0], discs[1]);
+    hulls.put(first, footprint_of(discs));
+    return overlap<Parallel>(outline.template whole<Row>(), hulls.several<Row>(first));
+  });
+
+  const Job<Q> job = shared_job;  // A copy stays in registers.
+  PacketSet changed = 0;
+  for (const int place : SetBits{seen}) {
+    const PacketSet near = outline.where(packets, [&](const Footprint<Float>& rays) {
+      const Mask overlaps = overlap<Parallel>(rays, hulls.one<Float>(place));
+      if constexpr (balls == 2) return overlaps && inverted(strips.excludes(rays, place));
+      return overlaps;
+    });
+    for (const int packet : SetBits{job.probe ? near : 0}) {
+      job.template report_test<S>(outline.first_ray(packet));
+    }
+    const Packed<S, Float> shape = one_of(leaf, place);
+    const auto test_near = [&](const auto& origins) {
+      for (const int packet : SetBits{near}) {
+        job.look_ahead();
+        const int first = outline.first_ray(packet);
+        const Ray<Float> rays{origins(first), load(job.rays.direction, first),
+                              Float(job.rays.source.near)};
+        const Float t = Kernel<S>::distance(shape, rays);
+        changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
+      }
+    };
+    // With one origin, what depends on it alone leaves the loop.
+    if (!Parallel && job.rays.shares_origin()) {
+      test_near([&](int /*first*/) { return vector_of<Float>(job.rays.source.position); });
+    } else {
+      test_near([&](int first) { return load(job.rays.origin, first); });
+    }
+  }
+  return changed;
+}
+
+template <Query Q, bool Parallel>
+RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
+                                                  const Outline<Q, Parallel>& outline,
+                                                  const Leaf<Triangle>& leaf, int count,
+                                                  PacketSet packets) {
+  const View<Parallel>& view = outline.view;
+  const Footprint<Row> tile = outline.template whole<Row>();
+  Facets<Parallel> facets;
+  const unsigned seen = cull_rows(shared_job.probe, count, [&](int first) {
+    facets.project(view, outline.steepness, leaf, first);
+    facets.prepare(view, outline.steepness, leaf, first);
+    return facets.may_hit(tile, first);
+  });
+  if (seen == 0) return 0;
+
+  // One list of pairs makes one loop, whose end is mispredicted once and not for each triangle. A
+  // pair is 8 × packet + place.
+  std::int32_t pairs[fan * tile_packets + lanes];
+  int pair_count = 0;
+  for (const int packet : SetBits{packets}) {
+    for (int first = 0; first < fan; first += width<Row>) {
+      const unsigned near = bits(facets.may_hit(outline.template of_packet<Row>(packet), first));
+      pair_count += compress(pairs + pair_count, lane_numbers() + (packet * fan + first),
+                             near & seen >> first);
+    }
+  }
+  if (Probe* probe = shared_job.probe) {
+    const int culls = std::popcount(packets);
+    probe->lanes(Stage::cull, culls * std::popcount(seen), culls * fan, width<Row>);
+    for (int i = 0; i < pair_count; ++i) {
+      shared_job.template report_test<Triangle>(outline.first_ray(pairs[i] >> 3));
+    }
+  }
+
+  const Job<Q> job = shared_job;  // A copy stays in registers.
+  const auto origins = view.renamed(job.rays.origin), directions = view.renamed(job.rays.direction);
+  PacketSet changed = 0;
+  int doubts = 0;
+  const auto test_pairs = [&](bool from_apex) {
+    for (int i = 0; i < pair_count; ++i) {
+      job.look_ahead();
+      const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);
+      const Vector origin = from_apex ? Vector{} : load(origins, first);
+      const auto [t, doubtful] = facets.test(
+          place, load<Float>(outline.u + packet * lanes), load<Float>(outline.v + packet * lanes),
+          load(directions, first), from_apex ? nullptr : &origin, Float(job.rays.source.near),
+          load<Float>(job.rays.distance + first));
+      if (bits(doubtful) != 0) [[unlikely]] {
+        pairs[doubts++] = packet * fan + place;
+        continue;
+      }
+      changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
+    }
+  };
+  !Parallel&& job.rays.shares_origin() ? test_pairs(true) : test_pairs(false);
+
+  for (int i = 0; i < doubts; ++i) {
+    const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);
+    changed |= PacketSet{test_packet(shared_job, first, one_of(leaf, place), leaf, place)}
+               << packet;
+  }
+  return changed;
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,116 @@
+// After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", JCGT 2(1), 2013, but in
+// float64 and with no division. This file is compiled once, and without fused multiply-adds: they
+// would round a shared corner or edge differently for the triangles that share it.
+#include "trace/watertight.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace raylane::kernel {
+namespace {
+
+/// A sum with no rounding, held as parts whose bits do not overlap, smallest first.
+class ExactSum {
+ public:
+  /// Of three float32 numbers, so that the product fits two float64.
+  void add_product(double a, double b, double c) {
+    const double rounded = a * b * c;
+    add(std::fma(a * b, c, -rounded));
+    add(rounded);
+  }
+
+  [[nodiscard]] double value() const {
+    double sum = 0;
+    for (int i = 0; i < count_; ++i) sum += parts_[i];
+    return sum;
+  }
+
+ private:
+  void add(double carry) {
+    int kept = 0;
+    for (int i = 0; i < count_; ++i) {
+      const double sum = carry + parts_[i], taken = sum - carry;
+      const double lost = (carry - (sum - taken)) + (parts_[i] - taken);
+      if (lost != 0) parts_[kept++] = lost;
+      carry = sum;
+    }
+    if (carry != 0) parts_[kept++] = carry;
+    count_ = kept;
+  }
+
+  std::array<double, 48> parts_{};
+  int count_ = 0;
+};
+
+/// (a − origin) · (b − origin) × (c − origin), which is 0 only if the origin lies in the plane.
+[[gnu::cold]] double exact_volume(const Leaf<Triangle>& leaf, int place, const Vec3& origin) {
+  const auto corner = [&](int f) {
+    return Vec3{leaf.fields[f][place], leaf.fields[f + 1][place], leaf.fields[f + 2][place]};
+  };
+  const Vec3 a = corner(0), b = corner(3), c = corner(6);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto is_level = [&](const Vec3& p) {
+      return component(p, axis) == component(origin, axis);
+    };
+    if (is_level(a) && is_level(b) && is_level(c)) return 0;  // Floors and walls, quickly.
+  }
+  ExactSum sum;
+  for (const auto& [p, q, r] :
+       {std::array{a, b, c}, {-origin, b, c}, {a, -origin, c}, {a, b, -origin}}) {
+    for (int i = 0; i < 3; ++i) {
+      const int j = (i + 1) % 3, k = (i + 2) % 3;
+      sum.add_product(component(p, i), component(q, j), component(r, k));
+      sum.add_product(-component(p, i), component(q, k), component(r, j));
+    }
+  }
+  return sum.value();
+}
+
+/// Twice the area between the edge and the point (0, 0), with exactly the right sign: rounding
+/// keeps two products in order, or makes them equal.
+double edge_function(const Vec3& from, const Vec3& to) {
+  const double left = from.x * to.y, right = from.y * to.x;
+  if (left != right) [[likely]] {
+    return left - right;
+  }
+  return std::fma(from.x, to.y, -left) - std::fma(from.y, to.x, -right);
+}
+
+}  // namespace
+
+float watertight_distance(const Leaf<Triangle>& leaf, int place, const Vec3f& origin,
+                          const Vec3f& direction) {
+  // z is the axis that the ray runs along most. It is as good as random, so no branch finds it.
+  const auto o = std::bit_cast<std::array<float, 3>>(origin);
+  const auto d = std::bit_cast<std::array<float, 3>>(direction);
+  const int longer = int(std::abs(d[1]) > std::abs(d[0]));
+  const int z = longer + (2 - longer) * int(std::abs(d[2]) > std::abs(d[longer]));
+  const int x = (1 << z) & 3, y = (1 << x) & 3;  // 0 → 1 → 2 → 0.
+
+  // A shear makes the ray the z axis. A corner lands on the same point for each triangle that has
+  // it, so the flattened mesh has no gaps, and (0, 0) lies in one of its triangles.
+  const auto sheared = [&](int first_field) {
+    const auto along = [&](int axis) {
+      return double{leaf.fields[first_field + axis][place]} - o[axis];
+    };
+    return Vec3{along(x) * d[z] - along(z) * d[x], along(y) * d[z] - along(z) * d[y], along(z)};
+  };
+  const Vec3 a = sheared(0), b = sheared(3), c = sheared(6);
+  const double u = edge_function(b, c), v = edge_function(c, a), w = edge_function(a, b);
+  const double area = u + v + w;
+  const bool outside = std::min(-std::min({u, v, w}), std::max({u, v, w})) > 0;
+  if (outside || area == 0) return 0;
+
+  // The corners' depths, weighted. Whether that is ahead of the origin may be lost in rounding.
+  double volume = u * a.z + v * b.z + w * c.z;
+  const auto across = [](const Vec3& p) { return std::abs(p.x) + std::abs(p.y); };
+  const double width = across(a) + across(b) + across(c);
+  const double depth = std::abs(a.z) + std::abs(b.z) + std::abs(c.z);
+  if (std::abs(volume) <= 0x1p-49 * width * depth * (width + depth)) [[unlikely]] {
+    volume = exact_volume(leaf, place, vector_of<double>(origin)) * d[z] * d[z];
+  }
+  return float(volume / (area * d[z]));
+}
+
+}  // namespace raylane::kernel
