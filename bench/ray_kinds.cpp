@@ -47,7 +47,7 @@ Vec3 normal_of(const Triangle& t) { return unit(cross(t.b - t.a, t.c - t.a)); }
 /// A solid's is the slope of its distance, over `step`.
 Vec3 normal_at(const Shape& shape, std::size_t face, const Vec3& point, double step) {
   if (const auto* mesh = std::get_if<Mesh>(&shape))
-    return normal_of(Description<Mesh>::face(*mesh, face));
+    return normal_of(Piece{*mesh->data, placement_of(*mesh)}.triangle(face));
   if (const auto* triangle = std::get_if<Triangle>(&shape)) return normal_of(*triangle);
   const double here = distance(shape, point);
   const auto rise = [&](const Vec3& axis) { return distance(shape, point + axis * step) - here; };

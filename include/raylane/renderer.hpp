@@ -26,6 +26,11 @@ struct Pixel {
   bool operator==(const Pixel&) const = default;
 };
 
+/// Red, green and blue, neither clipped nor encoded.
+using LinearPixel = std::array<float, 3>;
+
+enum class Shading { phong, path };
+
 /// Pixels counted from the image's top left.
 struct Region {
   int x = 0, y = 0, width = 0, height = 0;
@@ -47,6 +52,15 @@ struct RenderOptions {
   /// Gets the share that is done, up to 1. Called from any thread, but from one at a time.
   std::function<void(double)> progress{};
   std::stop_token stop{};
+  int first_sample = 0;  ///< The mean of calls with successive samples is the picture of them all.
+  Shading shading = Shading::phong;
+
+  // For Shading::path alone.
+  int bounces = 8;
+  double exposure = 0;      ///< In stops: each doubles the light.
+  bool tone_curve = false;  ///< Rolls highlights off in place of clipping them.
+  bool compaction = true;   ///< These two change the speed, and the picture only by rounding.
+  bool sorting = true;
 };
 
 struct RenderResult {
@@ -75,6 +89,12 @@ class Renderer {
   /// pixels apart; 0 is the width of what is rendered.
   [[nodiscard]] RenderResult render(const RenderOptions& options, std::span<Pixel> pixels,
                                     std::size_t stride = 0) const;
+
+  /// The same in floats. Depths are the distances of each pixel's first sample, or infinity, and
+  /// its normals run from −1 to 1.
+  [[nodiscard]] RenderResult render_linear(const RenderOptions& options,
+                                           std::span<LinearPixel> pixels,
+                                           std::size_t stride = 0) const;
 
   /// Finds each ray's nearest hit, on the calling thread. Returns the fault, if there is one.
   [[nodiscard]] std::optional<std::string> intersect(const Rays& rays, const Hits& hits,

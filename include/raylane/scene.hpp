@@ -53,6 +53,18 @@ struct Triangle {
   Vec3 a{}, b{}, c{};
 };
 
+/// An affine transform of column vectors: the top three rows of a 4 × 4 matrix, row by row.
+using Matrix = std::array<double, 12>;
+
+struct MeshData;
+struct Appearance;
+
+/// A mesh that a model places, once or many times. It has no parts of its own.
+struct MeshPart {
+  std::shared_ptr<const MeshData> data;
+  Matrix matrix{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+};
+
 struct MeshData {
   std::string path{};  ///< As written in the scene file.
   std::vector<Vec3> vertices{};
@@ -60,13 +72,18 @@ struct MeshData {
   std::vector<Vec3> normals{};
   std::vector<std::array<std::uint32_t, 3>> faces{};  ///< Indices into `vertices`.
   std::string origin{};  ///< The absolute path that it was read from; may be empty.
+  /// Above 0 for a cloud of points, which has no faces: each vertex is a sphere of this radius.
+  double point_radius = 0;
+  std::vector<MeshPart> parts{};                   ///< Their faces are numbered after its own.
+  std::shared_ptr<const Appearance> appearance{};  ///< A model file's materials; may be null.
 };
 
-/// Shared triangles, scaled and then moved.
+/// Shared triangles, scaled, turned and then moved.
 struct Mesh {
   std::shared_ptr<const MeshData> data;
   Vec3 position{};
   double scale = 1;
+  Vec3 turn{};  ///< In degrees: about x, then y, then z, each by the right-hand rule.
 };
 
 /// Later versions may append shapes: give a visitor a generic case.
@@ -84,6 +101,11 @@ struct Material {
   std::optional<Colour> checker{};  ///< The second colour.
   std::shared_ptr<const HeightMap> bump{};
   double reflect = 0;  ///< Mirror share, 0 to 1.
+  double rough = 0;    ///< Of the mirror, 0 to 1.
+  double glass = 0;    ///< The index of refraction, 1 to 10; 0 for what is opaque.
+  double emit = 0;     ///< The light that it gives off, as a multiple of its colour; up to 10⁶.
+  /// A mesh takes its file's own materials. `colour` then serves the faces that have none.
+  bool from_file = false;
 };
 
 struct Object {

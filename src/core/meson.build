@@ -3,6 +3,7 @@ core_lib = static_library(
   'distance.cpp',
   'extent.cpp',
   'picture.cpp',
+  'pieces.cpp',
   'sampling.cpp',
   'validate.cpp',
   include_directories: includes,

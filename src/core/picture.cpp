@@ -47,6 +47,30 @@ Scales::Scales(const Scene& scene) {
   }
 }
 
+double srgb_of(double linear) {
+  return linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
+double linear_of(double srgb) {
+  return srgb <= 0.04045 ? srgb / 12.92 : std::pow((srgb + 0.055) / 1.055, 2.4);
+}
+
+std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve) {
+  // In steps of the square root, where the curve is nearly straight: a byte has 20 or more.
+  constexpr int steps = 8191;
+  static const auto table = [] {
+    std::array<std::uint8_t, steps + 1> bytes{};
+    for (int i = 0; i <= steps; ++i)
+      bytes[i] = std::lround(255 * srgb_of(1.0 * i * i / steps / steps));
+    return bytes;
+  }();
+  const auto byte = [&](float x) {
+    const float shown = tone_curve ? 1 - 1 / (1 + x) : std::min(x, 1.0F);
+    return table[shown > 0 ? std::size_t(std::sqrt(shown) * steps + 0.499F) : 0];
+  };
+  return {byte(light[0]), byte(light[1]), byte(light[2])};
+}
+
 std::uint32_t object_colour(std::size_t object) {
   return (std::uint32_t(object + 1) * 0x9e3779b1U) >> 8 | 0x404040U;
 }

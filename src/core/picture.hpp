@@ -41,6 +41,13 @@ struct Scales {
 /// The colour of an object in an object image, as 0xBBGGRR; never black.
 std::uint32_t object_colour(std::size_t object);
 
+/// The sRGB curve, from linear light and back.
+double srgb_of(double linear);
+double linear_of(double srgb);
+
+/// A path tracer's light as a screen shows it. The tone curve is Reinhard's x / (1 + x).
+std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve);
+
 inline Vec3 unit_colour(Colour colour) {
   return {colour.r / 255.0, colour.g / 255.0, colour.b / 255.0};
 }

@@ -9,6 +9,7 @@
 
 #include "core/box.hpp"
 #include "core/distance.hpp"
+#include "core/pieces.hpp"
 #include "core/shape_fields.hpp"
 
 namespace raylane {
@@ -162,26 +163,8 @@ struct Description<Mesh> {
   static constexpr std::tuple fields{position("position", &Mesh::position),
                                      size("scale", &Mesh::scale)};
 
-  static Triangle face(const Mesh& s, std::size_t index) {
-    const auto corner = [&](int i) {
-      return s.data->vertices[s.data->faces[index][i]] * s.scale + s.position;
-    };
-    return {corner(0), corner(1), corner(2)};
-  }
-  static Box bounds(const Mesh& s) {
-    Box box;
-    for (const Vec3& vertex : s.data->vertices) box.grow(vertex * s.scale + s.position);
-    return box;
-  }
-  static double distance(const Mesh& s, const Vec3& point) {
-    double nearest = Box::far;
-    for (std::size_t i = 0; i < s.data->faces.size(); ++i) {
-      const Triangle triangle = face(s, i);
-      if (Description<Triangle>::bounds(triangle).gap_to(point) >= nearest) continue;
-      nearest = std::min(nearest, Description<Triangle>::distance(triangle, point));
-    }
-    return nearest;
-  }
+  static Box bounds(const Mesh& s) { return Ruler().bounds(s); }
+  static double distance(const Mesh& s, const Vec3& point) { return Ruler().distance(s, point); }
 };
 
 /// Empty for a shape without bounds.

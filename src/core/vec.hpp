@@ -33,6 +33,7 @@ inline Vector3<T> operator*(const Vector3<T>& a, const Vector3<T>& b) {
 }
 
 template <class T>
+  requires(!requires(T row) { row.x; })
 inline Vector3<T> operator*(const Vector3<T>& a, const std::type_identity_t<T>& factor) {
   return {a.x * factor, a.y * factor, a.z * factor};
 }
@@ -45,6 +46,17 @@ inline T dot(const Vector3<T>& a, const Vector3<T>& b) {
 template <class T>
 inline Vector3<T> cross(const Vector3<T>& a, const Vector3<T>& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/// A matrix, as its rows, times a column.
+template <class T>
+inline Vector3<T> operator*(const Vector3<Vector3<T>>& rows, const Vector3<T>& a) {
+  return {dot(rows.x, a), dot(rows.y, a), dot(rows.z, a)};
+}
+
+template <class T>
+inline Vector3<Vector3<T>> transposed(const Vector3<Vector3<T>>& m) {
+  return {{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
 }
 
 template <class T>

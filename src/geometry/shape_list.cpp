@@ -26,8 +26,9 @@ std::vector<Shape> ShapeList::sample() const {
   for (std::int32_t primitive = 0; primitive < count; primitive += count / 1024 + 1) {
     const std::size_t index = shape_of(primitive);
     const Mesh* mesh = std::get_if<Mesh>(&shape_at_(index));
-    chosen.push_back(mesh ? Description<Mesh>::face(*mesh, primitive - first_primitive(index))
-                          : shape_at_(index));
+    chosen.push_back(
+        mesh ? Piece{*mesh->data, placement_of(*mesh)}.triangle(primitive - first_primitive(index))
+             : shape_at_(index));
   }
   return chosen;
 }

@@ -90,7 +90,7 @@ Fit add(Staging& staging, const Triangle& triangle, std::int32_t primitive) {
 Fit add(Staging& staging, const Mesh& mesh, std::int32_t first) {
   Fit worst = Fit::good;
   for (std::size_t face = 0; face < mesh.data->faces.size(); ++face) {
-    worst = std::max(worst, add(staging, Description<Mesh>::face(mesh, face), first++));
+    worst = std::max(worst, add(staging, Piece{*mesh.data, placement_of(mesh)}.triangle(face), first++));
   }
   return worst;
 }

@@ -24,6 +24,13 @@ RenderResult Renderer::render(const RenderOptions& options, std::span<Pixel> pix
   return render_frame(*state_, options, pixels, stride);
 }
 
+RenderResult Renderer::render_linear(const RenderOptions& /*options*/, std::span<LinearPixel> /*pixels*/,
+                                     std::size_t /*stride*/) const {
+  RenderResult result;
+  result.error = "Not written yet";
+  return result;
+}
+
 std::optional<std::string> Renderer::intersect(const Rays& rays, const Hits& hits,
                                                const TraceOptions& options) const {
   return raylane::intersect(*state_, rays, hits, options);

@@ -29,17 +29,17 @@ void for_each_part(T& whole, Visit& visit) {
     auto& [shape, material, line] = whole;
     each(shape, material, line);
   } else if constexpr (Is<T, Material>) {
-    auto& [colour, checker, bump, reflect] = whole;
-    each(colour, checker, bump, reflect);
+    auto& [colour, checker, bump, reflect, rough, glass, emit, from_file] = whole;
+    each(colour, checker, bump, reflect, rough, glass, emit, from_file);
   } else if constexpr (Is<T, HeightMap>) {
     auto& [path, width, height, luminance, origin] = whole;
     each(path, width, height, luminance, origin);
   } else if constexpr (Is<T, Mesh>) {
-    auto& [data, position, scale] = whole;
-    each(data, position, scale);
+    auto& [data, position, scale, turn] = whole;
+    each(data, position, scale, turn);
   } else {
     static_assert(Is<T, MeshData>);
-    auto& [path, vertices, normals, faces, origin] = whole;
+    auto& [path, vertices, normals, faces, origin, point_radius, parts, appearance] = whole;
     each(path, vertices, normals, faces, origin);
   }
 }

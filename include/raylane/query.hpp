@@ -1,0 +1,152 @@
+/// Casting rays at meshes, with no scene, camera or file. Arguments that break a rule here throw
+/// std::invalid_argument, with the cause.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "raylane/scene.hpp"
+#include "raylane/tracing.hpp"
+
+namespace raylane::query {
+
+template <class T>
+concept Real = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+/// A view of the caller's floats or doubles. A single one stands for as many as are needed.
+struct Numbers {
+  const void* data = nullptr;  ///< Null for `value`.
+  std::size_t size = 1;
+  std::ptrdiff_t stride = 0;  ///< In bytes.
+  bool doubles = false;
+  double value = 0;
+
+  Numbers(double one = 0) : value(one) {}
+  template <Real T>
+  Numbers(const T* first, std::size_t count, std::ptrdiff_t bytes_apart = sizeof(T))
+      : data(first), size(count), stride(bytes_apart), doubles(sizeof(T) == 8) {}
+  template <std::ranges::contiguous_range Range>
+  Numbers(const Range& all) : Numbers(std::ranges::data(all), std::ranges::size(all)) {}
+};
+
+/// Points or directions: `{xs, ys, zs}`, `{1, 2, 3}`, or rows of three.
+struct Vectors {
+  Numbers x, y, z;
+
+  Vectors(Numbers xs, Numbers ys, Numbers zs) : x(xs), y(ys), z(zs) {}
+  template <Real T>
+  Vectors(const T* first, std::size_t count, std::ptrdiff_t bytes_apart = 3 * sizeof(T))
+      : x(first, count, bytes_apart),
+        y(first + (count > 0 ? 1 : 0), count, bytes_apart),
+        z(first + (count > 0 ? 2 : 0), count, bytes_apart) {}
+  template <Real T>
+  Vectors(const std::vector<std::array<T, 3>>& rows)
+      : Vectors(rows.empty() ? nullptr : rows[0].data(), rows.size()) {}
+};
+
+/// Shapes under a tree of their own. It keeps none of the caller's arrays, and copies are cheap.
+/// Building uses `threads` threads; 0 is all.
+class Mesh {
+ public:
+  /// Three indices make a face. Vertices that a face uses are finite.
+  Mesh(const Vectors& vertices, std::span<const std::uint32_t> indices, int threads = 1);
+
+  // Each shape counts as a face. Cylinders and cones have flat caps.
+  static Mesh spheres(const Vectors& centres, const Numbers& radii, int threads = 1);
+  static Mesh cylinders(const Vectors& bases, const Vectors& tops, const Numbers& radii,
+                        int threads = 1);
+  static Mesh cones(const Vectors& bases, const Vectors& apexes, const Numbers& radii,
+                    int threads = 1);
+
+  /// Whether it has an inside: each edge has an even number of faces, or the shapes are solids.
+  /// Vertices within about a millionth of the mesh's size count as one.
+  [[nodiscard]] bool closed() const;
+
+ private:
+  friend class World;
+  struct State;
+  explicit Mesh(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  std::shared_ptr<const State> state_;
+};
+
+struct Instance {
+  Mesh mesh;
+  Matrix matrix{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};  ///< Any that has an inverse.
+};
+
+struct Face {
+  std::int32_t instance = no_hit, face = no_hit;
+};
+
+/// Distances are in the world's units, whatever a direction's length. A ray that is not finite, or
+/// has no direction, hits nothing.
+struct Rays {
+  Vectors origin, direction;
+  Numbers near = 0.0, far = std::numeric_limits<double>::infinity();  ///< Hits lie between them.
+  std::span<const Face> ignore{};  ///< Empty, or for each ray a face that it never hits.
+};
+
+/// Each span is empty, and then costs nothing, or has a value for each ray.
+struct Hits {
+  std::span<float> distance{};                 ///< Infinity for a miss.
+  std::span<std::int32_t> instance{}, face{};  ///< `no_hit` for a miss.
+  std::span<std::array<float, 3>> normal{};    ///< Along (b − a) × (c − a), or outwards; or 0.
+  std::span<std::array<float, 2>> barycentric{};  ///< The weights of corners b and c; or 0.
+};
+
+struct Crossing {
+  std::size_t ray;
+  float distance;
+  std::int32_t instance, face;
+  std::array<float, 3> normal;
+  std::array<float, 2> barycentric;
+};
+
+struct Options {
+  int threads = 1;  ///< 0: all.
+  TraceOptions trace{};
+  /// Called now and then, on the calling thread. What it throws ends the query.
+  std::function<void()> poll{};
+};
+
+/// Instances under a top tree. It never changes, so any number of threads may use it at once, and
+/// copies are cheap.
+class World {
+ public:
+  explicit World(std::vector<Instance> instances, int threads = 1);
+
+  /// A world with new matrices for some instances. Only the top tree is built again.
+  [[nodiscard]] World moved(std::span<const std::pair<std::size_t, Matrix>> matrices,
+                            int threads = 1) const;
+
+  /// Each ray's nearest hit. Of two that tie, the earlier instance or face wins.
+  void intersect(const Rays& rays, const Hits& hits, const Options& options = {}) const;
+  /// 1 for each ray that hits anything, and 0 for the rest.
+  void occluded(const Rays& rays, std::span<std::uint8_t> blocked,
+                const Options& options = {}) const;
+
+  /// Every hit, by ray and then by distance. A ray through an edge or a corner that faces share
+  /// crosses once; one that only touches the surface there crosses twice or not at all.
+  [[nodiscard]] std::vector<Crossing> crossings(const Rays& rays,
+                                                const Options& options = {}) const;
+  /// How many of those each ray has.
+  void count(const Rays& rays, std::span<std::int32_t> counts, const Options& options = {}) const;
+  /// 1 for each point that is inside an instance of a closed mesh, and 0 for the rest.
+  void contains(const Vectors& points, std::span<std::uint8_t> inside,
+                const Options& options = {}) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace raylane::query

@@ -1,0 +1,45 @@
+/// Affine transforms in float64.
+#pragma once
+
+#include "core/box.hpp"
+
+namespace raylane {
+
+struct Affine {
+  Vector3<Vec3> rows{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  Vec3 shift{};
+
+  static Affine of(const Matrix& m) {
+    return {{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, {m[3], m[7], m[11]}};
+  }
+  static Affine scaling(double by, const Vec3& shift) {
+    return {{{by, 0, 0}, {0, by, 0}, {0, 0, by}}, shift};
+  }
+
+  Vec3 operator()(const Vec3& point) const { return rows * point + shift; }
+  Box operator()(const Box& box) const {
+    Box image{shift, shift};
+    for (int axis = 0; axis < 3 && !box.empty(); ++axis) {
+      const Vec3 column = component(transposed(rows), axis);
+      const Box part =
+          Box{}.grow(column * component(box.low, axis)).grow(column * component(box.high, axis));
+      image = {image.low + part.low, image.high + part.high};
+    }
+    return box.empty() ? box : image;
+  }
+  /// `first`, and then this.
+  Affine operator*(const Affine& first) const {
+    const Vector3<Vec3> columns = transposed(first.rows);
+    return {{columns * rows.x, columns * rows.y, columns * rows.z}, (*this)(first.shift)};
+  }
+  bool operator==(const Affine&) const = default;
+
+  [[nodiscard]] double determinant() const { return dot(rows.x, cross(rows.y, rows.z)); }
+  /// The inverse transpose, which keeps normals square to their surfaces.
+  [[nodiscard]] Vector3<Vec3> for_normals() const {
+    const double by = 1 / determinant();
+    return {cross(rows.y, rows.z) * by, cross(rows.z, rows.x) * by, cross(rows.x, rows.y) * by};
+  }
+};
+
+}  // namespace raylane
