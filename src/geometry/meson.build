@@ -1,6 +1,5 @@
 geometry_lib = static_library(
   'geometry',
-  'bvh_shape.cpp',
   'geometry.cpp',
   'local_frame.cpp',
   'shape_list.cpp',

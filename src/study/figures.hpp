@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/counters.hpp"
-#include "geometry/bvh_shape.hpp"
+#include "study/bvh_shape.hpp"
 #include "study/heat_map.hpp"
 #include "study/lab.hpp"
 

@@ -27,6 +27,7 @@ study_built_in = configure_file(
 
 study_lib = static_library(
   'study',
+  'bvh_shape.cpp',
   'experiments.cpp',
   'findings.cpp',
   'heat_map.cpp',

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "geometry/bvh_shape.hpp"
 #include "render/world.hpp"
+#include "study/bvh_shape.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"
 

@@ -11,7 +11,7 @@ tracer_tests = executable(
   'frames.cpp',
   'kernels.cpp',
   'reference.cpp',
-  dependencies: tracer_fixtures,
+  dependencies: [tracer_fixtures, study],
   override_options: test_options,
 )
 test('tracer', tracer_tests, args: '~[threads]', suite: 'tracer', timeout: 1800)

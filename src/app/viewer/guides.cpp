@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "app/viewer/palette.hpp"
-#include "geometry/bvh_shape.hpp"
 #include "render/world.hpp"
+#include "study/bvh_shape.hpp"
 
 namespace raylane::viewer {
 namespace {

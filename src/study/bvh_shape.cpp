@@ -1,4 +1,4 @@
-#include "geometry/bvh_shape.hpp"
+#include "study/bvh_shape.hpp"
 
 namespace raylane {
 
