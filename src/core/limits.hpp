@@ -9,6 +9,8 @@ inline constexpr std::int64_t objects = 10'000'000;
 inline constexpr std::int64_t parts = 10'000'000;  ///< Of models, counting each use.
 /// Objects, counting each face of a mesh, but once only however often it is placed.
 inline constexpr std::int64_t primitives = 32'000'000;
+/// The same, counting every use: a hit numbers them in 32 bits.
+inline constexpr std::int64_t placed_primitives = 2'000'000'000;
 inline constexpr int image_side = 32'768;
 inline constexpr std::int64_t image_pixels = std::int64_t{16'384} * 16'384;
 inline constexpr int samples = 65'536;
@@ -23,10 +25,14 @@ inline constexpr int line_length = 4'096;  ///< In characters, without the line 
 inline constexpr std::int64_t scene_bytes = std::int64_t{1} << 30;
 inline constexpr std::int64_t texture_bytes = std::int64_t{512} << 20;
 inline constexpr std::int64_t texture_pixels = std::int64_t{16'384} * 8'192;
-inline constexpr std::int64_t texture_colours = std::int64_t{1} << 20;
+/// Of all the PNG and JPEG textures of a scene.
+inline constexpr std::int64_t scene_texels = std::int64_t{1} << 29;
+/// Of an XPM. Beyond this, libXpm's hash table takes quadratic time.
+inline constexpr std::int64_t texture_colours = 80'000;
 inline constexpr std::int64_t mesh_bytes = std::int64_t{1} << 30;
 inline constexpr std::int64_t mesh_items = 10'000'000;  ///< Each of: triangles, vertices, normals.
 inline constexpr int face_corners = 1'024;
+inline constexpr int json_depth = 64;
 inline constexpr unsigned errors = 20;  ///< Reading stops after this many.
 
 }  // namespace raylane::limits
