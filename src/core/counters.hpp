@@ -44,6 +44,13 @@ struct KindCounters {
   std::array<LaneCount, primitive_types> by_type{};  ///< Stage::primitive, split up.
   /// Rays by the traversal that took them, indexed by raylane::Traversal.
   std::array<std::uint64_t, 6> by_traversal{};
+
+  KindCounters& operator+=(const KindCounters& other) {
+    for (std::size_t i = 0; i < by_stage.size(); ++i) by_stage[i] += other.by_stage[i];
+    for (std::size_t i = 0; i < by_type.size(); ++i) by_type[i] += other.by_type[i];
+    for (std::size_t i = 0; i < by_traversal.size(); ++i) by_traversal[i] += other.by_traversal[i];
+    return *this;
+  }
 };
 
 using Counters = std::array<KindCounters, ray_kinds>;
@@ -59,17 +66,34 @@ struct Cost {
 enum class Step { generate, primary, surface, shadow, light, secondary, store };
 inline constexpr std::size_t steps = 7;
 
+/// A ray as it was traced, in the geometry's coordinates.
+struct KeptRay {
+  RayKind kind;
+  bool any_hit;  ///< Whether any hit would do. Then `distance` means nothing.
+  Vector3<float> origin, direction;
+  float near, reach, distance;
+  std::int32_t primitive;
+};
+
+/// What one block took.
+struct BlockWork {
+  Counters counters{};                       ///< Mode::count.
+  std::vector<KeptRay> rays{};               ///< Mode::count.
+  std::array<double, steps> step_seconds{};  ///< Mode::time: by the wall clock.
+  double seconds = 0;                        ///< Mode::time: by its thread's processor time.
+};
+
 /// What to measure of a frame, and the result. Counting is slow, so a frame is either counted or
 /// timed. The reference back end records neither.
 struct Measurement {
   enum class Mode { count, time };
   Mode mode = Mode::count;
+  std::vector<int> only_blocks{};  ///< If any, the others are not painted.
+  double kept_share = 0;           ///< Each ray's chance of being kept, when counting.
 
-  Counters counters{};         ///< Mode::count.
-  std::vector<Cost> pixels{};  ///< Mode::count: the whole image, row by row.
-
-  std::array<double, steps> step_seconds{};  ///< Mode::time: summed over the threads.
-  std::vector<double> block_seconds{};       ///< Mode::time: the image's blocks, row by row.
+  Counters counters{};                                ///< Mode::count: the sum of the blocks'.
+  std::vector<std::array<Cost, ray_kinds>> pixels{};  ///< Mode::count: the image, row by row.
+  std::vector<BlockWork> blocks{};                    ///< The image's, row by row.
 };
 
 }  // namespace raylane

@@ -60,12 +60,17 @@ Region blocks_of(const Region& region) {
 }
 
 void reset(Measurement& measurement, Size size) {
-  measurement = {.mode = measurement.mode};
+  measurement = {measurement.mode, std::move(measurement.only_blocks), measurement.kept_share};
+  const Region blocks = blocks_of({0, 0, size.width, size.height});
+  measurement.blocks.resize(std::size_t(blocks.width) * blocks.height);
   if (measurement.mode == Measurement::Mode::count) {
     measurement.pixels.resize(std::size_t(size.width) * size.height);
-  } else {
-    const Region blocks = blocks_of({0, 0, size.width, size.height});
-    measurement.block_seconds.resize(std::size_t(blocks.width) * blocks.height);
+  }
+}
+
+void add_up(Measurement& measurement) {
+  for (const BlockWork& block : measurement.blocks) {
+    for (std::size_t k = 0; k < ray_kinds; ++k) measurement.counters[k] += block.counters[k];
   }
 }
 
@@ -89,14 +94,16 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   if (measurement) reset(*measurement, options.size);
 
   const Region blocks = blocks_of(region);
-  const int count = blocks.width * blocks.height;
+  const auto only = measurement ? std::span<const int>(measurement->only_blocks) : std::span<int>();
+  const int count = only.empty() ? blocks.width * blocks.height : int(only.size());
   std::atomic<int> next = 0;
-  std::mutex mutex;  // Guards what follows, the result, the measurement's totals and `progress`.
+  std::mutex mutex;  // Guards what follows, the result and `progress`.
   int done = 0;
 
   const auto paint_blocks = [&](int /*thread*/) {
     Painter painter(world, parts, options, choice.kernels, target);
-    for (int block = next++; block < count; block = next++) {
+    for (int turn = next++; turn < count; turn = next++) {
+      const int block = only.empty() ? turn : only[turn];
       if (!painter.paint({(blocks.x + block % blocks.width) * block_side,
                           (blocks.y + block / blocks.width) * block_side})) {
         break;
@@ -111,6 +118,7 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   with_threads(result.threads,
                [&] { tbb::parallel_for(0, std::min(result.threads, count), paint_blocks); });
 
+  if (measurement) add_up(*measurement);
   result.cancelled = done < count;
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ctime>
 #include <utility>
 
 #include "reference/tracer.hpp"
@@ -28,6 +29,12 @@ kernel::Source eye_for(const Scene& scene, const PictureParts& parts,
   return {vector_of<float>(parts.geometry->frame.within_range(options.camera->position))};
 }
 
+double thread_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+
 }  // namespace
 
 Painter::Painter(const World& world, const PictureParts& parts, const RenderOptions& options,
@@ -51,7 +58,8 @@ Painter::Painter(const World& world, const PictureParts& parts, const RenderOpti
   if (!target.measurement) return;
   tally_.counting = target.measurement->mode == Measurement::Mode::count;
   tally_.timing = !tally_.counting;
-  costs_.resize(block_rays);
+  tally_.kept_share = target.measurement->kept_share;
+  costs_.resize(ray_kinds * block_rays);
   tally_.costs = costs_.data();
 }
 
@@ -60,7 +68,11 @@ bool Painter::paint(PixelOffset corner) {
     paint_with_reference(corner);
     return !options_.stop.stop_requested();
   }
-  const auto start = tally_.lap_start = std::chrono::steady_clock::now();
+  const int columns = (options_.size.width + block_side - 1) / block_side;
+  const int block = corner.y / block_side * columns + corner.x / block_side;
+  const double start = tally_.timing ? thread_seconds() : 0;
+  tally_.seed = block;
+  tally_.lap_start = std::chrono::steady_clock::now();
   for (int sample = 0; sample < options_.samples; ++sample) {
     if (options_.stop.stop_requested()) return false;
     kernels_->sample_block(shot_, corner, sample, *workspace_, tally_);
@@ -69,11 +81,8 @@ bool Painter::paint(PixelOffset corner) {
   tally_.lap(Step::store);
 
   if (tally_.counting) copy_costs(corner);
-  if (tally_.timing) {
-    const int columns = (options_.size.width + block_side - 1) / block_side;
-    target_.measurement->block_seconds[corner.y / block_side * columns + corner.x / block_side] =
-        std::chrono::duration<double>(tally_.lap_start - start).count();
-  }
+  if (tally_.timing) tally_.block.seconds = thread_seconds() - start;
+  if (target_.measurement) target_.measurement->blocks[block] = std::exchange(tally_.block, {});
   return true;
 }
 
@@ -112,9 +121,11 @@ void Painter::copy_costs(PixelOffset corner) {
   const RayOrder& order = shot_.order();
   for (int ray = 0; ray < block_rays; ++ray) {
     const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
-    const Cost cost = std::exchange(costs_[ray], {});
-    if (is_wanted(x, y))
-      target_.measurement->pixels[std::size_t(y) * options_.size.width + x] = cost;
+    for (std::size_t kind = 0; kind < ray_kinds; ++kind) {
+      const Cost cost = std::exchange(costs_[kind * block_rays + ray], {});
+      if (is_wanted(x, y))
+        target_.measurement->pixels[std::size_t(y) * options_.size.width + x][kind] = cost;
+    }
   }
 }
 
@@ -122,18 +133,6 @@ void Painter::report(RayCounts& rays) const {
   rays.primary += tally_.rays.primary;
   rays.shadow += tally_.rays.shadow;
   rays.secondary += tally_.rays.secondary;
-  if (!target_.measurement) return;
-
-  const auto add = [](auto& totals, const auto& own) {
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += own[i];
-  };
-  add(target_.measurement->step_seconds, tally_.step_seconds);
-  for (std::size_t kind = 0; kind < ray_kinds; ++kind) {
-    KindCounters& totals = target_.measurement->counters[kind];
-    add(totals.by_stage, tally_.counters[kind].by_stage);
-    add(totals.by_type, tally_.counters[kind].by_type);
-    add(totals.by_traversal, tally_.counters[kind].by_traversal);
-  }
 }
 
 Pixel* Painter::pixel_at(int x, int y) const {

@@ -29,7 +29,7 @@ class Painter {
   /// was asked to stop first.
   bool paint(PixelOffset corner);
 
-  /// Adds what it has counted to `rays` and to the target's measurement.
+  /// Adds what it has counted to `rays`.
   void report(RayCounts& rays) const;
 
  private:

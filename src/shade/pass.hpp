@@ -42,12 +42,14 @@ struct Pass {
     if (tally.counting) record(kind, Stage::generate, live, busy_packets(rays) * lanes);
     RAYLANE_ISA::trace(shot.scene.geometry, rays, query, shot.settings.traversal, work.scratch,
                        tally.counting ? &tally.probe : nullptr);
+    if (tally.counting) tally.keep(kind, rays, query);
     tally.lap(step_of[int(kind)]);
   }
 
   void record(RayKind kind, Stage stage, int busy, int total) const {
     if (!tally.counting) return;
-    tally.probe.aim(tally.counters[int(kind)], tally.costs + begin, count());
+    tally.probe.aim(tally.block.counters[int(kind)], tally.costs + int(kind) * block_rays + begin,
+                    count());
     tally.probe.lanes(stage, busy, total, lanes);
   }
 };

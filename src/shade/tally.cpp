@@ -5,8 +5,20 @@ namespace raylane::kernel {
 void Tally::lap(Step step) {
   if (!timing) return;
   const auto now = std::chrono::steady_clock::now();
-  step_seconds[std::size_t(step)] += std::chrono::duration<double>(now - lap_start).count();
+  block.step_seconds[std::size_t(step)] += std::chrono::duration<double>(now - lap_start).count();
   lap_start = now;
+}
+
+void Tally::keep(RayKind kind, const RaySpan& traced, Query query) {
+  for (int i = 0; kept_share > 0 && i < traced.count; ++i) {
+    seed = seed * 6364136223846793005U + 1442695040888963407U;  // Knuth's linear congruence.
+    if (!(traced.reach[i] > 0) || double(seed) * 0x1p-64 > kept_share) continue;
+    const auto at = [i](const Vector3<const float*>& v) { return Vec3f{v.x[i], v.y[i], v.z[i]}; };
+    block.rays.push_back({kind, query == Query::any,
+                          traced.shares_origin() ? traced.source.position : at(traced.origin),
+                          at(traced.direction), traced.source.near, traced.reach[i],
+                          traced.distance[i], traced.primitive[i]});
+  }
 }
 
 }  // namespace raylane::kernel

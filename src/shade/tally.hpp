@@ -4,23 +4,28 @@
 #include <chrono>
 
 #include "trace/probe.hpp"
+#include "trace/ray_span.hpp"
 
 namespace raylane::kernel {
 
 struct Tally {
   RayCounts rays;
 
+  BlockWork block;  ///< The one in hand.
+
   bool counting = false;
   Probe probe;
-  Counters counters{};
-  Cost* costs = nullptr;  ///< For each ray of the block, when counting.
+  Cost* costs = nullptr;  ///< For each kind, and then each ray of the block, when counting.
+  double kept_share = 0;
+  std::uint64_t seed = 0;  ///< Of the choice of rays to keep.
 
   bool timing = false;
-  std::array<double, steps> step_seconds{};
   std::chrono::steady_clock::time_point lap_start;
 
   /// Charges the time since the last lap to `step`.
   void lap(Step step);
+  /// Keeps a random share of rays that have just been traced.
+  void keep(RayKind kind, const RaySpan& traced, Query query);
 };
 
 }  // namespace raylane::kernel

@@ -118,10 +118,10 @@ FrameTime time_steps(Lab& lab, const Frame& frame, double seconds) {
   FrameTime time{trial.options.size, {}, trial.timings.front()};
   for (std::size_t i = 0; i < steps; ++i) time.step_seconds[i] = trial.step_seconds(Step(i));
   std::vector<double> runs(trial.timings.size());
-  for (std::size_t block = 0; block < time.blocks.block_seconds.size(); ++block) {
+  for (std::size_t block = 0; block < time.blocks.blocks.size(); ++block) {
     std::ranges::transform(trial.timings, runs.begin(),
-                           [&](const Measurement& run) { return run.block_seconds[block]; });
-    time.blocks.block_seconds[block] = spread_of(runs).median;
+                           [&](const Measurement& run) { return run.blocks[block].seconds; });
+    time.blocks.blocks[block].seconds = spread_of(runs).median;
   }
   return time;
 }

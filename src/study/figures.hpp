@@ -89,6 +89,7 @@ struct Map {
   Heat heat;
   Size size;
   HeatMap map;
+  double mean, peak;
 };
 
 struct Figures {

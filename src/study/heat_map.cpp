@@ -2,39 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 namespace raylane::study {
 namespace {
 
-/// One value for each square of `side` pixels, row by row.
-struct Grid {
-  int side, columns;
-  std::vector<float> values;
+/// Making rays, culling and shading leave lanes idle that belong to no one ray. A block's pixels
+/// share them equally, so that the map adds up to the counters.
+void add_shared_idle_lanes(const Measurement& measurement, std::size_t kind, Grid& grid) {
+  Grid blocks(grid.picture, block_side);
+  if (measurement.blocks.size() != blocks.values.size()) return;
+  for (std::size_t block = 0; block < blocks.values.size(); ++block) {
+    const auto& by_stage = measurement.blocks[block].counters[kind].by_stage;
+    LaneCount shared;
+    for (const Stage stage : {Stage::generate, Stage::cull, Stage::shade}) {
+      shared += by_stage[std::size_t(stage)];
+    }
+    const float each = float(shared.total - shared.active) / float(blocks.pixels_in(block));
+    const Region region = blocks.region_of(block);
+    for (int y = region.y; y < region.y + region.height; ++y) {
+      for (int x = region.x; x < region.x + region.width; ++x)
+        grid.values[grid.cell_at(x, y)] += each;
+    }
+  }
+}
 
-  Grid(Size size, int side)
-      : side(side),
-        columns((size.width + side - 1) / side),
-        values(std::size_t(columns) * ((size.height + side - 1) / side)) {}
-};
-
-Grid costs(const Measurement& measurement, Size size, float Cost::*cost) {
+Grid costs(const Measurement& measurement, Size size, float Cost::*cost,
+           std::optional<RayKind> only) {
   Grid grid(size, 1);
-  if (measurement.pixels.size() == grid.values.size()) {
-    std::ranges::transform(measurement.pixels, grid.values.begin(), std::mem_fn(cost));
+  if (measurement.pixels.size() != grid.values.size()) return grid;
+  for (std::size_t kind = 0; kind < ray_kinds; ++kind) {
+    if (only && *only != RayKind(kind)) continue;
+    for (std::size_t i = 0; i < grid.values.size(); ++i) {
+      grid.values[i] += measurement.pixels[i][kind].*cost;
+    }
+    if (cost == &Cost::idle_lanes) add_shared_idle_lanes(measurement, kind, grid);
   }
   return grid;
 }
 
 /// A block that the image's edge cuts short is scaled to a whole one, or it would look cheap.
-Grid block_microseconds(const Measurement& measurement, Size size) {
+Grid block_microseconds(const Measurement& measurement, Size size, std::optional<RayKind> only) {
   Grid grid(size, block_side);
-  if (measurement.block_seconds.size() != grid.values.size()) return grid;
-  for (int i = 0; i < std::ssize(grid.values); ++i) {
-    const int width = std::min(block_side, size.width - i % grid.columns * block_side);
-    const int height = std::min(block_side, size.height - i / grid.columns * block_side);
-    grid.values[i] = 1e6 * measurement.block_seconds[i] * block_side * block_side / width / height;
+  if (measurement.blocks.size() != grid.values.size()) return grid;
+  for (std::size_t i = 0; i < grid.values.size(); ++i) {
+    const BlockWork& block = measurement.blocks[i];
+    const double seconds =
+        only ? block.step_seconds[std::size_t(tracing_steps[std::size_t(*only)])] : block.seconds;
+    grid.values[i] = 1e6 * seconds * block_rays / grid.pixels_in(i);
   }
   return grid;
 }
@@ -56,6 +71,51 @@ float percentile_99(std::vector<float> values) {
 
 }  // namespace
 
+Grid::Grid(Size picture, int side)
+    : picture(picture),
+      side(side),
+      columns((picture.width + side - 1) / side),
+      rows((picture.height + side - 1) / side),
+      values(std::size_t(columns) * rows) {}
+
+Region Grid::region_of(std::size_t cell) const {
+  const int x = int(cell % columns) * side, y = int(cell / columns) * side;
+  return {x, y, std::min(side, picture.width - x), std::min(side, picture.height - y)};
+}
+
+int Grid::pixels_in(std::size_t cell) const {
+  const Region region = region_of(cell);
+  return region.width * region.height;
+}
+
+double Grid::mean() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) sum += double(values[i]) * pixels_in(i);
+  return sum / picture.width / picture.height;
+}
+
+Grid Grid::coarsened(int new_side) const {
+  Grid coarse(picture, new_side);
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x)
+      coarse.values[coarse.cell_at(x, y)] += values[cell_at(x, y)];
+  }
+  for (std::size_t i = 0; i < coarse.values.size(); ++i) coarse.values[i] /= coarse.pixels_in(i);
+  return coarse;
+}
+
+double Grid::scale_top() const {
+  if (values.empty()) return 1;
+  const double usual = percentile_99(values);
+  return round_up(usual > 0 ? usual : std::ranges::max(values));
+}
+
+Grid heat_grid(const Measurement& measurement, Size size, const Heat& heat,
+               std::optional<RayKind> kind) {
+  return heat.cost != nullptr ? costs(measurement, size, heat.cost, kind)
+                              : block_microseconds(measurement, size, kind);
+}
+
 Pixel heat_colour(double share) {
   static constexpr std::array<Colour, 7> stops{{{4, 4, 16},
                                                 {50, 12, 96},
@@ -73,15 +133,8 @@ Pixel heat_colour(double share) {
 }
 
 HeatMap heat_map(const Measurement& measurement, Size size, const Heat& heat) {
-  const Grid grid = heat.cost != nullptr ? costs(measurement, size, heat.cost)
-                                         : block_microseconds(measurement, size);
-  HeatMap map;
-  if (grid.values.empty()) return map;
-  map.mean = std::reduce(grid.values.begin(), grid.values.end(), 0.0) / grid.values.size();
-  map.peak = std::ranges::max(grid.values);
-  const double usual = percentile_99(grid.values);
-  map.top = round_up(usual > 0 ? usual : map.peak);
-
+  const Grid grid = heat_grid(measurement, size, heat);
+  HeatMap map{{}, grid.scale_top()};
   std::array<Pixel, 256> palette;
   for (int i = 0; i < 256; ++i) palette[i] = heat_colour(i / 255.0);
   const float to_index = 255.5 / map.top;

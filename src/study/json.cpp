@@ -83,7 +83,7 @@ Json json(const Scaling& scaling) {
 
 Json json(const Map& m) {
   return {{"key", m.heat.key},     {"name", m.heat.title}, {"unit", m.heat.unit},
-          {"size", json(m.size)},  {"mean", m.map.mean},   {"peak", m.map.peak},
+          {"size", json(m.size)},  {"mean", m.mean},       {"peak", m.peak},
           {"scale_top", m.map.top}};
 }
 

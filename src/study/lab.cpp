@@ -46,8 +46,11 @@ Spread Trial::rays_per_second() const {
 
 Spread Trial::step_seconds(Step step) const {
   std::vector<double> times(timings.size());
-  std::ranges::transform(timings, times.begin(),
-                         [&](const Measurement& m) { return m.step_seconds[std::size_t(step)]; });
+  std::ranges::transform(timings, times.begin(), [&](const Measurement& m) {
+    double sum = 0;
+    for (const BlockWork& block : m.blocks) sum += block.step_seconds[std::size_t(step)];
+    return sum;
+  });
   return spread_of(times);
 }
 

@@ -10,6 +10,12 @@
 namespace raylane::study {
 namespace {
 
+Map map_of(const Measurement& measurement, Size size, const Heat& heat) {
+  const Grid grid = heat_grid(measurement, size, heat);
+  return {heat, size, heat_map(measurement, size, heat), grid.mean(),
+          std::ranges::max(grid.values)};
+}
+
 /// Renders the frame as asked for, at its whole size, with the counting probe on.
 void count_frame(Lab& lab, RenderOptions options, Figures& figures) {
   options.region.reset();
@@ -26,7 +32,7 @@ void count_frame(Lab& lab, RenderOptions options, Figures& figures) {
   figures.picture = std::move(trial.picture);
   for (const Heat& heat : heats) {
     if (heat.mode() != Measurement::Mode::count) continue;
-    figures.maps.push_back({heat, options.size, heat_map(counted, options.size, heat)});
+    figures.maps.push_back(map_of(counted, options.size, heat));
   }
 }
 
@@ -42,7 +48,7 @@ void experiment(Lab& lab, const Settings& settings, Figures& figures) {
   figures.ladder = climb_ladder(lab, frame, allow(0.45));
   figures.coherence = compare_traversals(lab, frame, allow(0.3));
   const FrameTime& time = figures.time = time_steps(lab, frame, allow(0.1));
-  figures.maps.push_back({heats.back(), time.size, heat_map(time.blocks, time.size, heats.back())});
+  figures.maps.push_back(map_of(time.blocks, time.size, heats.back()));
   figures.scaling = scale_threads(lab, frame, time.size, allow(0.1));
 }
 

@@ -43,7 +43,8 @@ TEST_CASE("Three pixels that see three nested spheres cost what one leaf should"
       CHECK(primary.by_stage[int(Stage::generate)].active == 3);
       CHECK(primary.by_traversal[int(traversal)] == 3);
       CHECK(measurement.counters[int(RayKind::shadow)].by_stage[int(Stage::generate)].total == 0);
-      for (const Cost& cost : measurement.pixels) {
+      for (const auto& pixel : measurement.pixels) {
+        const Cost& cost = pixel[int(RayKind::primary)];
         CHECK(cost.nodes == nodes);
         CHECK(cost.primitives == 3);
         CHECK(cost.idle_lanes * 3 == Approx(boxes[2] - boxes[1] + primitives[2] - primitives[1]));
@@ -72,7 +73,9 @@ TEST_CASE("Whole packets against a plane waste no lane, for any kind of ray") {
     CHECK(planes.active == rays);
     CHECK(planes.total == rays);
   }
-  CHECK(std::ranges::all_of(measurement.pixels, [](const Cost& c) { return c.primitives == 4; }));
+  CHECK(std::ranges::all_of(measurement.pixels, [](const auto& kinds) {
+    return kinds[0].primitives == 1 && kinds[1].primitives == 1 && kinds[2].primitives == 2;
+  }));
 }
 
 TEST_CASE("Rays that end on a far floor still go as tiles") {
@@ -96,12 +99,14 @@ TEST_CASE("Measuring leaves the picture alone, and the pixels' costs add up to t
     REQUIRE(render_frame(world, options, timed, 0, &times));
     CHECK((counted == plain));
     CHECK((timed == plain));
-    CHECK(times.block_seconds.size() == 4);
-    CHECK(times.step_seconds[int(Step::shadow)] > 0);
+    CHECK(times.blocks.size() == 4);
+    CHECK(times.blocks[0].step_seconds[int(Step::shadow)] > 0);
 
     double by_pixel = 0, by_kind = 0;
     std::uint64_t traversed = 0;
-    for (const Cost& cost : measurement.pixels) by_pixel += cost.primitives;
+    for (const auto& kinds : measurement.pixels) {
+      for (const Cost& cost : kinds) by_pixel += cost.primitives;
+    }
     for (const KindCounters& kind : measurement.counters) {
       by_kind += double(kind.by_stage[int(Stage::primitive)].active);
       for (const std::uint64_t each : kind.by_traversal) traversed += each;
