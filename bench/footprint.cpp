@@ -4,6 +4,11 @@
 
 namespace raylane::bench {
 
-std::size_t tree_bytes(const Scene& scene) { return World(scene).geometry->bytes(); }
+std::size_t tree_bytes(const Scene& scene) {
+  const World world(scene);
+  std::size_t bytes = world.assembly->flat->bytes();
+  for (const auto& [mesh, geometry] : world.instanced) bytes += geometry->bytes();
+  return bytes;
+}
 
 }  // namespace raylane::bench

@@ -4,6 +4,7 @@ subdir('io')
 subdir('bvh')
 subdir('geometry')
 subdir('trace')
+subdir('query')
 subdir('shade')
 subdir('reference')
 subdir('render')
@@ -11,7 +12,7 @@ subdir('render')
 # The stages so far are the installed library, which exports only what include/raylane declares.
 libraylane = shared_library(
   'raylane',
-  link_whole: [io_lib, render_lib],
+  link_whole: [io_lib, query_lib, render_lib],
   dependencies: [io, render],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',

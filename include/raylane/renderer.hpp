@@ -26,7 +26,7 @@ struct Pixel {
   bool operator==(const Pixel&) const = default;
 };
 
-/// Red, green and blue, neither clipped nor encoded.
+/// Red, green and blue, with white at 1. Paths give linear light, which may be brighter.
 using LinearPixel = std::array<float, 3>;
 
 enum class Shading { phong, path };

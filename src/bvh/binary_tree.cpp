@@ -110,21 +110,22 @@ std::optional<Split> split_by_area(std::span<Item> items) {
 Split split_in_half(std::span<Item> items) {
   const Bounds middles = middles_of(items, 1);
   const int axis = largest_of_three(middles.high - middles.low);
-  const std::size_t half = vectors_for(items.size() / 2) * fan;
+  const std::size_t half =
+      items.size() > fan ? vectors_for(items.size() / 2) * fan : items.size() / 2;
   std::ranges::nth_element(items, items.begin() + std::ptrdiff_t(half), {},
                            [&](const Item& item) { return item.middle()[axis]; });
   return {axis, half};
 }
 
 /// Nothing if the items make a leaf.
-std::optional<Split> choose_split(std::span<Item> items, int depth) {
+std::optional<Split> choose_split(std::span<Item> items, std::size_t leaf_size, int depth) {
   if (items.size() <= 2 * fan) {
     const auto like_first = [type = items[0].type()](const Item& i) { return i.type() == type; };
     if (!std::ranges::all_of(items, like_first)) return Split{0, partition(items, like_first)};
-    if (items.size() <= fan) return std::nullopt;
+    if (items.size() <= leaf_size) return std::nullopt;
   }
   std::optional<Split> split;
-  if (depth < deepest_sah_split) {
+  if (depth < deepest_sah_split && items.size() > fan) {
     split = items.size() > 256  ? split_by_area<32>(items)
             : items.size() > 64 ? split_by_area<16>(items)
                                 : split_by_area<8>(items);
@@ -154,9 +155,9 @@ void plan_collapse(BinaryNode& node) {
   }
 }
 
-void build(BinaryNode& node, std::span<Item> items, int depth) {
+void build(BinaryNode& node, std::span<Item> items, std::size_t leaf_size, int depth) {
   node.items = items;
-  const std::optional<Split> split = choose_split(items, depth);
+  const std::optional<Split> split = choose_split(items, leaf_size, depth);
   if (!split) {
     for (const Item& item : items) node.box.grow(item.box);
     return;
@@ -164,8 +165,12 @@ void build(BinaryNode& node, std::span<Item> items, int depth) {
   node.axis = split->axis;
   node.children = std::make_unique<std::array<BinaryNode, 2>>();
   auto& children = *node.children;
-  const auto first = [&] { build(children[0], items.first(split->first_count), depth + 1); };
-  const auto second = [&] { build(children[1], items.subspan(split->first_count), depth + 1); };
+  const auto first = [&] {
+    build(children[0], items.first(split->first_count), leaf_size, depth + 1);
+  };
+  const auto second = [&] {
+    build(children[1], items.subspan(split->first_count), leaf_size, depth + 1);
+  };
   if (items.size() > items_for_a_task) {
     tbb::parallel_invoke(first, second);
   } else {
@@ -178,9 +183,9 @@ void build(BinaryNode& node, std::span<Item> items, int depth) {
 
 }  // namespace
 
-BinaryNode build_binary_tree(std::span<Item> items) {
+BinaryNode build_binary_tree(std::span<Item> items, std::size_t leaf_size) {
   BinaryNode root;
-  build(root, items, 0);
+  build(root, items, leaf_size, 0);
   return root;
 }
 

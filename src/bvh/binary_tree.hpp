@@ -24,6 +24,6 @@ struct BinaryNode {
 
 /// Reorders `items`, of which there is at least one. The depth is at most about 70, whatever
 /// the input.
-BinaryNode build_binary_tree(std::span<Item> items);
+BinaryNode build_binary_tree(std::span<Item> items, std::size_t leaf_size);
 
 }  // namespace raylane::bvh

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "bvh/node.hpp"
+#include "core/vec.hpp"
 
 namespace raylane::bvh {
 
@@ -14,6 +15,8 @@ using Quad = float __attribute__((vector_size(16)));
 
 inline Quad min(Quad a, Quad b) { return a < b ? a : b; }
 inline Quad max(Quad a, Quad b) { return a > b ? a : b; }
+
+inline Quad quad_of(const Vec3& v) { return Quad{float(v.x), float(v.y), float(v.z), 0}; }
 
 /// Starts empty.
 struct Bounds {

@@ -112,10 +112,10 @@ class Collapser {
 
 }  // namespace
 
-Tree build_tree(std::span<Item> items, std::vector<LeafItems>& leaves) {
+Tree build_tree(std::span<Item> items, std::vector<LeafItems>& leaves, std::size_t leaf_size) {
   Tree tree;
   if (items.empty()) return tree;
-  const BinaryNode root = build_binary_tree(items);
+  const BinaryNode root = build_binary_tree(items, leaf_size);
   tree.nodes.reserve(1 + count_nodes(root, fan));
   tree.grain.reserve(tree.nodes.capacity());
   LeafSizes sizes;

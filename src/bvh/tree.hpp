@@ -25,7 +25,7 @@ using LeafItems = std::span<const Item>;
 
 /// Reorders `items`, and lists its leaves in `leaves`. Uses the threads of the current oneTBB
 /// arena.
-Tree build_tree(std::span<Item> items, std::vector<LeafItems>& leaves);
+Tree build_tree(std::span<Item> items, std::vector<LeafItems>& leaves, std::size_t leaf_size = fan);
 
 /// Calls `enter(node, child, depth)` for each child of the root, at depth 0, and so on downwards
 /// where it returns true.

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "raylane/scene.hpp"
 
 namespace raylane {
@@ -83,6 +84,14 @@ struct BlockWork {
   double seconds = 0;                        ///< Mode::time: by its thread's processor time.
 };
 
+/// The work at one depth of the path tracer's paths.
+struct Bounce {
+  std::uint64_t rays = 0, shadow_rays = 0;
+  LaneCount shading;
+  double trace_seconds = 0, shade_seconds = 0;  ///< Only when timed.
+};
+using Bounces = std::array<Bounce, limits::bounces + 1>;
+
 /// What to measure of a frame, and the result. Counting is slow, so a frame is either counted or
 /// timed. The reference back end records neither.
 struct Measurement {
@@ -91,6 +100,7 @@ struct Measurement {
   std::vector<int> only_blocks{};  ///< If any, the others are not painted.
   double kept_share = 0;           ///< Each ray's chance of being kept, when counting.
 
+  Bounces bounces{};
   Counters counters{};                                ///< Mode::count: the sum of the blocks'.
   std::vector<std::array<Cost, ray_kinds>> pixels{};  ///< Mode::count: the image, row by row.
   std::vector<BlockWork> blocks{};                    ///< The image's, row by row.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/shapes.hpp"
 
@@ -30,20 +31,26 @@ PatternFrame::PatternFrame(const Shape& shape) {
   z = cross(x, y);
 }
 
-Scales::Scales(const Scene& scene) {
-  const Extent extent = extent_of(scene);
+Scales::Scales(const Scene& scene, Ruler& ruler) {
+  const Extent extent = extent_of(scene, ruler);
   ao_reach = extent.radius / 2;
   half_depth = std::max(length(extent.centre - scene.camera.position), extent.radius);
 
   // A light stays well clear of every surface, so that none of it shines from the far side.
   light_radius.assign(scene.lights.size(), extent.radius / 10);
   for (const Object& object : scene.objects) {
-    const Box box = bounds(object.shape);
+    const Box box = ruler.bounds(object.shape);
     for (std::size_t i = 0; i < light_radius.size(); ++i) {
       const Vec3 light = scene.lights[i].position;
       if (!box.empty() && box.gap_to(light) > 2 * light_radius[i]) continue;
-      light_radius[i] = std::min(light_radius[i], std::abs(distance(object.shape, light)) / 2);
+      const double gap = ruler.distance(object.shape, light, 2 * light_radius[i]);
+      light_radius[i] = std::min(light_radius[i], std::abs(gap) / 2);
     }
+  }
+  for (const Light& light : scene.lights) {
+    const double away = std::max(length(light.position - extent.centre), extent.radius / 2);
+    intensity.push_back(linear_colour(light.colour) *
+                        (std::numbers::pi * light.brightness * away * away));
   }
 }
 
@@ -53,6 +60,10 @@ double srgb_of(double linear) {
 
 double linear_of(double srgb) {
   return srgb <= 0.04045 ? srgb / 12.92 : std::pow((srgb + 0.055) / 1.055, 2.4);
+}
+
+Vec3 linear_colour(Colour colour) {
+  return {linear_of(colour.r / 255.0), linear_of(colour.g / 255.0), linear_of(colour.b / 255.0)};
 }
 
 std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve) {

@@ -35,7 +35,9 @@ struct Scales {
   double ao_reach = 0;               ///< How far ambient-occlusion rays go.
   double half_depth = 0;             ///< The distance that a depth image shows as mid-grey.
 
-  explicit Scales(const Scene& scene);
+  std::vector<Vec3> intensity;  ///< For each light of the path tracer: irradiance × distance².
+
+  Scales(const Scene& scene, Ruler& ruler);
 };
 
 /// The colour of an object in an object image, as 0xBBGGRR; never black.
@@ -48,6 +50,10 @@ double linear_of(double srgb);
 /// A path tracer's light as a screen shows it. The tone curve is Reinhard's x / (1 + x).
 std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve);
 
+/// Under Phong shading, the share of the light that passes straight through glass.
+inline constexpr float glass_passes = 0.8F;
+
+Vec3 linear_colour(Colour colour);
 inline Vec3 unit_colour(Colour colour) {
   return {colour.r / 255.0, colour.g / 255.0, colour.b / 255.0};
 }

@@ -49,7 +49,10 @@ Box Ruler::bounds(const Shape& shape) {
 
 double Ruler::distance(const Shape& shape, const Vec3& point, double limit) {
   const Mesh* mesh = std::get_if<Mesh>(&shape);
-  if (!mesh) return raylane::distance(shape, point);
+  if (!mesh) {
+    const Box box = raylane::bounds(shape);
+    return box.empty() || box.gap_to(point) <= limit ? raylane::distance(shape, point) : Box::far;
+  }
   double nearest = Box::far;
   const auto is_near = [&](const Box& box) {
     return box.gap_to(point) <= std::min(nearest, limit);

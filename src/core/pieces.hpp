@@ -16,6 +16,7 @@ struct Piece {
   const MeshData& data;
   Affine to_world;
 
+  [[nodiscard]] std::int32_t count() const { return std::int32_t(primitives_in(data)); }
   [[nodiscard]] Triangle triangle(std::size_t face) const {
     const auto& [a, b, c] = data.faces[face];
     return {to_world(data.vertices[a]), to_world(data.vertices[b]), to_world(data.vertices[c])};

@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "core/block.hpp"
+#include "core/limits.hpp"
 
 namespace raylane {
 namespace {
@@ -17,7 +19,37 @@ double radical_inverse(int index) {
   return result;
 }
 
+/// The points i·(a, b) fall into few lines if k·a + l·b is nearly whole for some small k and l.
+bool spread_evenly(double a, double b) {
+  for (int k = 0; k <= 32; ++k) {
+    for (int l = k == 0 ? 1 : -32; l <= 32; ++l) {
+      const int order = std::max(k, 1) * std::max(std::abs(l), 1);
+      if (order <= 32 && std::abs(std::remainder(k * a + l * b, 1)) * order < 0.07) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+const std::uint32_t* kronecker_steps() {
+  // The square roots of primes have no rational relation among them. Numbers are used in pairs.
+  static const auto steps = [] {
+    std::vector<std::uint32_t> all;
+    double last = 0;
+    for (int n = 2; std::ssize(all) < draws_a_bounce * (limits::bounces + 1); ++n) {
+      int factor = 2;
+      while (factor * factor <= n && n % factor != 0) ++factor;
+      if (factor * factor <= n) continue;
+      const double root = fraction(std::sqrt(n)), partner = std::exchange(last, root);
+      if (!spread_evenly(partner, root)) continue;
+      all.insert(all.end(), {std::uint32_t(partner * 0x1p32), std::uint32_t(root * 0x1p32)});
+      last = 0;
+    }
+    return all;
+  }();
+  return steps.data();
+}
 
 constinit const RayOrder dense_order(dense_pixel), interleaved_order(interleaved_pixel);
 

@@ -14,18 +14,47 @@ constexpr std::size_t most_warnings = 100;
 
 bool is_share(double value) { return value >= 0 && value <= 1; }
 
+/// Vertices that no face uses may be anything.
 bool is_valid(const MeshData& mesh) {
-  const auto within = [&](const auto& face) {
-    return std::ranges::max(face) < mesh.vertices.size();
+  const auto is_sound = [&](std::uint32_t i) {
+    return i < mesh.vertices.size() && is_finite(mesh.vertices[i]) &&
+           (mesh.normals.empty() || is_finite(mesh.normals[i]));
+  };
+  const auto has_sound_corners = [&](const auto& face) {
+    return std::ranges::all_of(face, is_sound);
+  };
+  const auto is_placed = [](const MeshPart& part) {
+    const Affine placing = Affine::of(part.matrix);
+    return part.data && part.data->parts.empty() && std::isnormal(placing.determinant()) &&
+           is_finite(placing.shift);
   };
   return (mesh.normals.empty() || mesh.normals.size() == mesh.vertices.size()) &&
-         std::ranges::all_of(mesh.faces, within) && std::ranges::all_of(mesh.vertices, is_finite) &&
-         std::ranges::all_of(mesh.normals, is_finite);
+         std::ranges::all_of(mesh.faces, has_sound_corners) &&
+         std::ranges::all_of(mesh.parts, is_placed) &&
+         (mesh.point_radius == 0 || (mesh.point_radius > 0 && std::isfinite(mesh.point_radius) &&
+                                     std::ranges::all_of(mesh.vertices, is_finite)));
+}
+
+/// The primitives that a mesh and its parts would add to those `stored`, as `added`; −1 if it is
+/// invalid.
+std::int64_t count_new(const MeshData& mesh, const MeshSet& stored, const MeshSet& sound,
+                       MeshSet& added) {
+  if (stored.contains(&mesh) || !added.insert(&mesh).second) return 0;
+  if (!sound.contains(&mesh) && !is_valid(mesh)) return -1;
+  auto count = std::int64_t(primitives_in(mesh));
+  for (const MeshPart& part : mesh.parts) {
+    const std::int64_t more = count_new(*part.data, stored, sound, added);
+    if (more < 0) return -1;
+    count += more;
+  }
+  return count;
 }
 
 bool is_valid(const Material& material) {
   const HeightMap* map = material.bump.get();
-  return is_share(material.reflect) &&
+  return is_share(material.reflect) && is_share(material.rough) &&
+         is_share(material.emit / limits::emit) &&
+         (material.glass == 0 || (material.glass >= 1 && material.glass <= limits::glass)) &&
          (!map || (map->width > 0 && map->height > 0 &&
                    map->luminance.size() == std::size_t(map->width) * map->height &&
                    map->luminance.size() <= std::size_t(limits::texture_pixels)));
@@ -66,7 +95,7 @@ void warn(std::vector<Diagnostic>& warnings, Code code, const Object& object, co
       {Severity::warning, code, object.line, std::string(keyword(object.shape)), message});
 }
 
-std::vector<Diagnostic> repair(Scene& scene) {
+std::vector<Diagnostic> repair(Scene& scene, const MeshSet& sound) {
   std::vector<Diagnostic> warnings;
   const auto invalid = [&](int line, const char* element, const char* message) {
     warnings.push_back({Severity::warning, Code::SCENE_INVALID, line, element, message});
@@ -89,19 +118,20 @@ std::vector<Diagnostic> repair(Scene& scene) {
     light = {.brightness = 0, .line = light.line};
   }
 
-  std::set<const MeshData*> sound_meshes;
-  std::int64_t primitives = 0;
+  MeshSet stored;
+  std::int64_t primitives = 0, parts = 0;
   for (Object& object : scene.objects) {
     bool valid = normalise_fields(object.shape) && is_valid(object.material);
     const Mesh* mesh = std::get_if<Mesh>(&object.shape);
-    if (mesh && valid && !sound_meshes.contains(mesh->data.get())) {
-      valid = mesh->data && is_valid(*mesh->data);
-      if (valid) sound_meshes.insert(mesh->data.get());
-    }
-    const std::int64_t count = mesh && valid ? std::ssize(mesh->data->faces) : 1;
-    const bool fits = primitives + count <= limits::primitives;
+    valid = valid && (!mesh || (mesh->data && is_finite(mesh->turn)));
+    MeshSet added;
+    const std::int64_t count = mesh && valid ? count_new(*mesh->data, stored, sound, added) : 1;
+    valid = valid && count >= 0;
+    parts += mesh && valid ? std::ssize(mesh->data->parts) : 0;
+    const bool fits = primitives + count <= limits::primitives && (!mesh || parts <= limits::parts);
     if (valid && fits) {
       primitives += count;
+      stored.merge(added);
       continue;
     }
     warn(warnings, Code::SCENE_INVALID, object,

@@ -82,6 +82,11 @@ inline Vector3<To> vector_of(const Vector3<From>& a) {
   return {To(a.x), To(a.y), To(a.z)};
 }
 
+template <class To, class From>
+inline Vector3<Vector3<To>> rows_of(const Vector3<Vector3<From>>& m) {
+  return {vector_of<To>(m.x), vector_of<To>(m.y), vector_of<To>(m.z)};
+}
+
 inline double largest_component(const Vec3& a) {
   return std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)});
 }

@@ -27,6 +27,9 @@ Ref pack(bvh::LeafItems items, const Staging& staging, Geometry& geometry) {
       for (int f = 0; f < field_count<S>; ++f) leaf.fields[f][place] = staged.fields[f];
       leaf.primitive[place] = staged.primitive;
     }
+    for (int place = 0; place < ref.count(); ++place) {
+      geometry.places[leaf.primitive[place]] = Ref(ref.type(), ref.index(), place);
+    }
     leaves.push_back(leaf);
   });
   return ref;
@@ -34,8 +37,9 @@ Ref pack(bvh::LeafItems items, const Staging& staging, Geometry& geometry) {
 
 }  // namespace
 
-Geometry::Geometry(const ShapeList& shapes, const LocalFrame& local) : frame(local) {
-  Staging staging = stage(shapes, frame);
+Geometry::Geometry(const ShapeList& shapes, const LocalFrame& local, bool for_instances)
+    : frame(local), places(shapes.primitive_count()) {
+  Staging staging = stage(shapes, frame, !for_instances);
   misfits = std::move(staging.misfits);
   bounded_count = int(staging.bounded.size());
 
@@ -67,7 +71,7 @@ Geometry::Geometry(const ShapeList& shapes, const LocalFrame& local) : frame(loc
 
 std::size_t Geometry::bytes() const {
   const auto held = [](const auto& array) { return array.capacity() * sizeof(array[0]); };
-  return held(tree.nodes) + held(tree.grain) + held(unbounded) +
+  return held(tree.nodes) + held(tree.grain) + held(unbounded) + held(places) +
          std::apply([&](const auto&... typed) { return (held(typed) + ...); }, leaves);
 }
 

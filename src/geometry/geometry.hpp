@@ -8,6 +8,7 @@
 #include "bvh/tree.hpp"
 #include "geometry/local_frame.hpp"
 #include "geometry/primitives.hpp"
+#include "geometry/shape_list.hpp"
 
 namespace raylane {
 
@@ -19,7 +20,9 @@ struct Misfit {
 
 struct Geometry {
   /// Uses the threads of the current oneTBB arena.
-  Geometry(const ShapeList& shapes, const LocalFrame& local);
+  Geometry(const ShapeList& shapes, const LocalFrame& local, bool for_instances = false);
+  explicit Geometry(const ShapeList& shapes)
+      : Geometry(shapes, LocalFrame::fitted_to(shapes.sample()), true) {}
   Geometry(const Geometry&) = delete;
   Geometry& operator=(const Geometry&) = delete;
 
@@ -28,6 +31,7 @@ struct Geometry {
   bvh::Tree tree;
   std::vector<Ref> unbounded;  ///< Leaves outside the tree, which every ray is tested against.
   int bounded_count = 0;       ///< Primitives in the tree.
+  LargeArray<Ref> places;      ///< Of each primitive in its leaf.
   std::vector<Misfit> misfits;
 
   /// Where the nodes or leaves of each type of Ref lie, to find one without a branch.

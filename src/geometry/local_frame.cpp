@@ -35,8 +35,7 @@ double span_from(const Vec3& point, const std::vector<Shape>& shapes, double fra
 
 }  // namespace
 
-LocalFrame LocalFrame::fitted_to(const ShapeList& shapes) {
-  const std::vector<Shape> sample = shapes.sample();
+LocalFrame LocalFrame::fitted_to(const std::vector<Shape>& sample) {
   const auto median = [&](int axis) {
     std::vector<double> centres;
     for (const Shape& shape : sample) {
@@ -51,11 +50,11 @@ LocalFrame LocalFrame::fitted_to(const ShapeList& shapes) {
   const auto rounded = [&](double x) {
     return std::abs(x) > near_spans * span ? x - std::remainder(x, span) : 0;
   };
-  return centred_on({rounded(middle.x), rounded(middle.y), rounded(middle.z)}, shapes);
+  return centred_on({rounded(middle.x), rounded(middle.y), rounded(middle.z)}, sample);
 }
 
-LocalFrame LocalFrame::centred_on(const Vec3& anchor, const ShapeList& shapes) {
-  return {anchor, 1 / span_from(anchor, shapes.sample(), 0.5)};
+LocalFrame LocalFrame::centred_on(const Vec3& anchor, const std::vector<Shape>& sample) {
+  return {anchor, 1 / span_from(anchor, sample, 0.5)};
 }
 
 }  // namespace raylane

@@ -1,7 +1,7 @@
 /// The coordinates in which float32 works.
 #pragma once
 
-#include "geometry/shape_list.hpp"
+#include "core/shapes.hpp"
 
 namespace raylane {
 
@@ -17,9 +17,9 @@ struct LocalFrame {
 
   /// The frame that suits these shapes. It has the world's own origin unless they lie far from it,
   /// so that float32 vertices and rays keep every bit.
-  static LocalFrame fitted_to(const ShapeList& shapes);
+  static LocalFrame fitted_to(const std::vector<Shape>& sample);
   /// The frame that is most precise around `anchor`.
-  static LocalFrame centred_on(const Vec3& anchor, const ShapeList& shapes);
+  static LocalFrame centred_on(const Vec3& anchor, const std::vector<Shape>& sample);
 
   [[nodiscard]] Vec3 to_local(const Vec3& point) const { return (point - anchor) * scale; }
   [[nodiscard]] Vec3 to_world(const Vec3& point) const { return point * (1 / scale) + anchor; }
@@ -29,6 +29,8 @@ struct LocalFrame {
     const Vec3 local = to_local(point);
     return largest_component(local) < range ? local : unit(point * 0.5 - anchor * 0.5) * range;
   }
+
+  [[nodiscard]] Affine outwards() const { return Affine::scaling(1 / scale, anchor); }
 
   template <Described S>
   [[nodiscard]] S to_local(S shape) const {

@@ -1,5 +1,6 @@
 geometry_lib = static_library(
   'geometry',
+  'assembly.cpp',
   'geometry.cpp',
   'local_frame.cpp',
   'shape_list.cpp',

@@ -7,24 +7,13 @@
 namespace raylane {
 namespace {
 
-using bvh::Bounds, bvh::Quad;
+using bvh::Bounds, bvh::Quad, bvh::quad_of;
 
 enum class Fit { good, coarse, out_of_range };
 
 /// A surface is placed to within 2⁻²⁴ of the largest number that describes it. Past these ratios
 /// of that number to the surface's distance, a sphere changes form and other shapes are coarse.
 constexpr double huge_ratio = 32, coarse_ratio = 0x1p12;
-
-Quad quad_of(const Vec3& v) { return Quad{float(v.x), float(v.y), float(v.z), 0}; }
-
-/// With room for the rounding of a shape to float32, and for that of the box test.
-Bounds padded(const Bounds& box) {
-  constexpr Quad limit = Quad{1, 1, 1, 1} * float(LocalFrame::range);
-  const Quad low = bvh::max(box.low, -limit), high = bvh::min(box.high, limit);
-  const Quad reach = bvh::max(-low, high);
-  const float margin = 0x1p-21F * (reach[0] + reach[1] + reach[2]);
-  return {low - margin, high + margin};
-}
 
 template <class S>
 void add(Staging& staging, const Staged<S>& primitive, const Bounds& box) {
@@ -53,7 +42,8 @@ Fit add(Staging& staging, const S& shape, std::int32_t primitive) {
     const double radius = shape.diameter / 2;
     const double near = radius * (1 - 1 / huge_ratio), far = radius * (1 + 1 / huge_ratio);
     const double away_squared = dot(shape.centre, shape.centre);
-    if (radius > huge_ratio && away_squared > near * near && away_squared < far * far) {
+    if (staging.makes_huge && radius > huge_ratio && away_squared > near * near &&
+        away_squared < far * far) {
       return add(staging, HugeSphere{shape}, primitive);
     }
   }
@@ -87,18 +77,18 @@ Fit add(Staging& staging, const Triangle& triangle, std::int32_t primitive) {
   return fit;
 }
 
-Fit add(Staging& staging, const Mesh& mesh, std::int32_t first) {
-  Fit worst = Fit::good;
-  for (std::size_t face = 0; face < mesh.data->faces.size(); ++face) {
-    worst = std::max(worst, add(staging, Piece{*mesh.data, placement_of(mesh)}.triangle(face), first++));
-  }
-  return worst;
-}
-
 }  // namespace
 
-Staging stage(const ShapeList& shapes, const LocalFrame& frame) {
-  Staging staging;
+Bounds padded(const Bounds& box) {
+  constexpr Quad limit = Quad{1, 1, 1, 1} * float(LocalFrame::range);
+  const Quad low = bvh::max(box.low, -limit), high = bvh::min(box.high, limit);
+  const Quad reach = bvh::max(-low, high);
+  const float margin = 0x1p-21F * (reach[0] + reach[1] + reach[2]);
+  return {low - margin, high + margin};
+}
+
+Staging stage(const ShapeList& shapes, const LocalFrame& frame, bool makes_huge) {
+  Staging staging{makes_huge, {}, {}, {}, {}};
   staging.bounded.reserve(shapes.primitive_count());
   std::array<std::size_t, Types::size> counts{};
   for (std::size_t index = 0; index < shapes.size(); ++index) {
@@ -112,11 +102,21 @@ Staging stage(const ShapeList& shapes, const LocalFrame& frame) {
     std::get<Types::index<S>>(staging.primitives).reserve(counts[Types::index<S>]);
   });
 
+  std::int32_t primitive = 0;
   for (std::size_t index = 0; index < shapes.size(); ++index) {
-    const auto add_shape = [&](const auto& shape) {
-      return add(staging, frame.to_local(shape), shapes.first_primitive(index));
+    Fit fit = Fit::good;
+    const auto add_one = [&](const auto& s) { fit = std::max(fit, add(staging, s, primitive++)); };
+    const auto add_shape = [&]<class S>(const S& shape) {
+      if constexpr (std::is_same_v<S, Mesh>) {
+        for_each_piece(frame.to_local(shape), [&](const Piece& piece) {
+          const int count = shapes.holds(piece) ? piece.count() : 0;
+          for (int i = 0; i < count; ++i) piece.with_primitive(i, add_one);
+        });
+      } else {
+        add_one(frame.to_local(shape));
+      }
     };
-    const Fit fit = std::visit(add_shape, shapes[index]);
+    std::visit(add_shape, shapes[index]);
     if (fit != Fit::good) staging.misfits.push_back({index, fit == Fit::out_of_range});
   }
   return staging;

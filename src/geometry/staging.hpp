@@ -15,6 +15,7 @@ struct Staged {
 };
 
 struct Staging {
+  bool makes_huge;  ///< A HugeSphere has no box, and an instance needs one.
   Types::Arrays<Staged> primitives;
   LargeArray<bvh::Item> bounded;  ///< Each has the type and the index of a Staged.
   std::vector<bvh::Item> unbounded;
@@ -26,6 +27,9 @@ struct Staging {
   }
 };
 
-Staging stage(const ShapeList& shapes, const LocalFrame& frame);
+/// With room for the rounding of a shape to float32, and for that of the box test.
+bvh::Bounds padded(const bvh::Bounds& box);
+
+Staging stage(const ShapeList& shapes, const LocalFrame& frame, bool makes_huge);
 
 }  // namespace raylane

@@ -1,5 +1,7 @@
 reference_lib = static_library(
   'reference',
+  'model.cpp',
+  'paths.cpp',
   'pattern.cpp',
   'shapes.cpp',
   'tracer.cpp',

@@ -58,28 +58,42 @@ double height_at(const HeightMap& map, double x, double y) {
                    y - 0.5 - top);
 }
 
-}  // namespace
-
-Appearance appearance(const Object& object, const Crossing& crossing, const Vec3& point,
-                      const Vec3& facing) {
+void apply_pattern(const Object& object, const Crossing& crossing, const Vec3& point, bool linear,
+                   Look& result) {
   const Material& material = object.material;
-  Appearance result{unit_colour(material.colour), crossing.smooth_normal.value_or(facing)};
-  if (dot(result.normal, facing) < 0) result.normal = -result.normal;
-  if (!material.checker && !material.bump) return result;
-
   const Place place = place_on(PatternFrame(object.shape), crossing, point);
   const double cells = std::floor(place.u + checker_bias) + std::floor(place.v + checker_bias);
-  if (material.checker && std::fmod(cells, 2) != 0) result.albedo = unit_colour(*material.checker);
+  if (material.checker && std::fmod(cells, 2) != 0)
+    result.albedo = (linear ? linear_colour : unit_colour)(*material.checker);
 
   if (const HeightMap* map = material.bump.get()) {
     const double x = place.u / cells_around * map->width, y = place.v / cells_around * map->height;
-    if (!std::isfinite(x + y)) return result;
+    if (!std::isfinite(x + y)) return;
     const double across = height_at(*map, x + 1, y) - height_at(*map, x - 1, y);
     const double down = height_at(*map, x, y + 1) - height_at(*map, x, y - 1);
     const Vec3 uphill = place.along_u * across + cross(place.along_u, crossing.normal) * down;
     result.normal = unit(result.normal - uphill * bump_strength);
   }
-  return result;
+}
+
+}  // namespace
+
+Look look_at(const Object& object, const Crossing& crossing, const Vec3& point, const Vec3& facing,
+             bool linear) {
+  const Material& material = object.material;
+  const auto towards = [](const Vec3& side, const Vec3& a) { return dot(a, side) < 0 ? -a : a; };
+  Look look{(linear ? linear_colour : unit_colour)(material.colour),
+            towards(crossing.normal, crossing.smooth_normal.value_or(facing))};
+  if (material.from_file) apply_model(crossing, linear, look);
+  if (dot(facing, crossing.normal) < 0) look.normal = -look.normal;
+  if (material.checker || material.bump) apply_pattern(object, crossing, point, linear, look);
+
+  // The options of the line win over those of the file.
+  if (material.reflect > 0) look.reflect = material.reflect, look.rough = 0;
+  if (material.rough > 0) look.rough = material.rough;
+  if (material.glass > 0) look.glass = 1, look.ior = material.glass, look.thin = false;
+  look.emission = look.emission + look.albedo * material.emit;
+  return look;
 }
 
 }  // namespace raylane::reference

@@ -1,16 +1,12 @@
-/// The colour and the shading normal at a hit.
+/// An object's material at a hit.
 #pragma once
 
-#include "reference/shapes.hpp"
+#include "reference/model.hpp"
 
 namespace raylane::reference {
 
-struct Appearance {
-  Vec3 albedo, normal;
-};
-
-/// `facing` is the crossing's normal, turned towards the viewer.
-Appearance appearance(const Object& object, const Crossing& crossing, const Vec3& point,
-                      const Vec3& facing);
+/// `facing` is the crossing's normal, turned towards the viewer, as the result's is.
+Look look_at(const Object& object, const Crossing& crossing, const Vec3& point, const Vec3& facing,
+             bool linear);
 
 }  // namespace raylane::reference

@@ -3,18 +3,21 @@
 #include <cmath>
 #include <variant>
 
+#include "core/pieces.hpp"
+#include "reference/model.hpp"
+
 namespace raylane::reference {
 namespace {
 
 /// Keeps the nearest of the crossings that it is offered, and the earlier of two that tie.
 class Nearest {
  public:
-  explicit Nearest(const Ray& ray) : origin_(ray.origin) {}
+  Nearest(const Ray& ray, bool masks) : origin_(ray.origin), masks_(masks) {}
 
   void offer(const Crossing& crossing) {
     const double t = crossing.distance;
     if (t > 0 && std::isfinite(t) && (!best || t < best->distance - tolerance(origin_, t))) {
-      best = crossing;
+      if (!masks_ || !is_hole(crossing)) best = crossing;
     }
   }
 
@@ -22,6 +25,7 @@ class Nearest {
 
  private:
   Vec3 origin_;
+  bool masks_;
 };
 
 Vec3 at(const Ray& ray, double t) { return ray.origin + ray.direction * t; }
@@ -142,29 +146,58 @@ void cross_shape(const Ray& ray, const Triangle& triangle, Nearest& nearest) {
   if (Sight(ray).corner_shares(triangle)) nearest.offer(crossing_of_plane(ray, triangle));
 }
 
-void cross_shape(const Ray& ray, const Mesh& mesh, Nearest& nearest) {
-  const MeshData& data = *mesh.data;
-  const Sight sight(ray);
-  for (std::size_t face = 0; face < data.faces.size(); ++face) {
-    const auto [a, b, c] = data.faces[face];
-    const auto corner = [&](std::uint32_t i) {
-      return data.vertices[i] * mesh.scale + mesh.position;
-    };
-    const Triangle triangle{corner(a), corner(b), corner(c)};
-    const std::optional<Vec3> shares = sight.corner_shares(triangle);
-    if (!shares) continue;
-
-    Crossing crossing = crossing_of_plane(ray, triangle);
-    crossing.face = face;
-    if (!data.normals.empty()) {
-      // A zero normal makes this NaN.
-      const Vec3 blend =
-          unit(unit(data.normals[a]) * shares->x + unit(data.normals[b]) * shares->y +
-               unit(data.normals[c]) * shares->z);
-      if (is_finite(blend)) crossing.smooth_normal = blend;
-    }
-    nearest.offer(crossing);
+void add_curvature(const Piece& piece, Crossing& crossing) {
+  const MeshData& data = piece.data;
+  const auto& corners = data.faces[crossing.own_face];
+  const auto corner = [&](int i) { return data.vertices[corners[i]] - data.vertices[corners[0]]; };
+  const Vec3 point = corner(1) * crossing.weights.y + corner(2) * crossing.weights.z;
+  const Vector3<Vec3> turn =
+      (Affine::scaling(1 / length(piece.to_world.rows.x), {}) * piece.to_world).for_normals();
+  Vec3 blend{}, bulge{};
+  for (int i = 0; i < 3; ++i) {
+    const Vec3 normal = unit(data.normals[corners[i]]);
+    const double weight = component(crossing.weights, i);
+    blend = blend + unit(turn * normal) * weight;
+    bulge = bulge + normal * (dot(corner(i) - point, normal) * weight);
   }
+  if (!is_finite(unit(blend))) return;  // A normal is zero.
+  crossing.smooth_normal = unit(blend);
+  crossing.bulge = piece.to_world.rows * bulge;
+}
+
+std::optional<Crossing> cross_face(const Ray& ray, const Sight& sight, const Piece& piece,
+                                   std::size_t face) {
+  if (piece.data.point_radius > 0) {
+    Nearest nearest(ray, false);
+    cross_shape(ray, piece.ball(face), nearest);
+    return nearest.best;
+  }
+  const Triangle triangle = piece.triangle(face);
+  const std::optional<Vec3> shares = sight.corner_shares(triangle);
+  if (!shares) return std::nullopt;
+  Crossing crossing = crossing_of_plane(ray, triangle);
+  if (piece.to_world.determinant() < 0) crossing.normal = -crossing.normal;
+  crossing.own_face = face;
+  crossing.weights = *shares;
+  crossing.corners = triangle;
+  if (!piece.data.normals.empty()) add_curvature(piece, crossing);
+  return crossing;
+}
+
+void cross_shape(const Ray& ray, const Mesh& mesh, Nearest& nearest) {
+  const Sight sight(ray);
+  std::size_t first = 0;
+  for_each_piece(mesh, [&](const Piece& piece) {
+    for (int face = 0, count = piece.count(); face < count; ++face) {
+      std::optional<Crossing> crossing = cross_face(ray, sight, piece, face);
+      if (!crossing) continue;
+      crossing->face = first + face;
+      crossing->piece = &piece.data;
+      crossing->own_face = face;
+      nearest.offer(*crossing);
+    }
+    first += piece.count();
+  });
 }
 
 }  // namespace
@@ -173,8 +206,8 @@ double tolerance(const Vec3& origin, double distance) {
   return 0x1p-32 * distance + 0x1p-44 * largest_component(origin);
 }
 
-std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray) {
-  Nearest nearest(ray);
+std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray, bool masks) {
+  Nearest nearest(ray, masks);
   std::visit([&](const auto& typed) { cross_shape(ray, typed, nearest); }, shape);
   return nearest.best;
 }

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/vec.hpp"
+#include "core/affine.hpp"
 
 namespace raylane::reference {
 
@@ -21,11 +21,18 @@ struct Crossing {
   Vec3 normal{};  ///< Outwards, of unit length.
   Wrap wrap = Wrap::flat;
   std::optional<Vec3> smooth_normal{};
-  std::size_t face = 0;  ///< Of a mesh.
+  std::size_t face = 0;  ///< Of a mesh, counting through its parts.
+
+  const MeshData* piece = nullptr;
+  std::size_t own_face = 0;  ///< Within that piece.
+  Vec3 weights{};            ///< Of the face's corners.
+  Triangle corners{};
+  Vec3 bulge{};  ///< The step to the curved surface that a smooth face's normals suggest.
 };
 
 /// The ray's first crossing of the shape's surface, leaving out one at the ray's own origin.
-std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray);
+/// With `masks`, it passes through the holes of a model's alpha masks.
+std::optional<Crossing> first_crossing(const Shape& shape, const Ray& ray, bool masks = false);
 
 /// Distances from `origin` that differ by no more than this are the same but for rounding.
 double tolerance(const Vec3& origin, double distance);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/sampling.hpp"
+#include "reference/paths.hpp"
 #include "reference/pattern.hpp"
 
 namespace raylane::reference {
@@ -15,10 +16,11 @@ Vec3 mirrored(const Vec3& direction, const Vec3& normal) {
 
 }  // namespace
 
-std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray) {
+std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray, bool masks) {
   std::optional<Hit> nearest;
   for (std::size_t object = 0; object < scene.objects.size(); ++object) {
-    const std::optional<Crossing> crossing = first_crossing(scene.objects[object].shape, ray);
+    const std::optional<Crossing> crossing = first_crossing(
+        scene.objects[object].shape, ray, masks && scene.objects[object].material.from_file);
     if (!crossing) continue;
     const double clearly = crossing->distance + tolerance(ray.origin, crossing->distance);
     if (!nearest || clearly < nearest->crossing.distance) nearest = {object, *crossing};
@@ -35,39 +37,56 @@ Tracer::Tracer(const Scene& scene, const Scales& scales, const RenderOptions& op
       camera_(options.camera.value_or(scene.camera)),
       lens_(camera_, options.size, options.mirror) {}
 
-Pixel Tracer::pixel(int x, int y) {
+Vec3 Tracer::mean(int x, int y, int samples, bool as_numbers) {
   const auto clamp = [](double channel) { return channel > 0 ? std::min(channel, 1.0) : 0; };
+  PathTracer paths(scene_, scales_, options_, rays_,
+                   (std::uint64_t(options_.first_sample) << 32) + y * 32'768ULL + x);
   Vec3 sum{};
-  for (int index = 0; index < options_.samples && !options_.stop.stop_requested(); ++index) {
+  for (int done = 0; done < samples && !options_.stop.stop_requested(); ++done) {
+    const int index = options_.first_sample + done;
     const Sample2 within = spread(index);
     const Ray ray{camera_.position, unit(lens_.direction(x + within.u, y + within.v))};
     ++rays_.primary;
-    const Vec3 colour = colour_along(ray, {x, y, index}, 0);
-    sum = sum + Vec3{clamp(colour.x), clamp(colour.y), clamp(colour.z)};
+    if (options_.aov != Aov::colour) {
+      sum = sum + aov_along(ray, as_numbers);
+    } else if (options_.shading == Shading::path) {
+      sum = sum + paths.radiance(ray);
+    } else {
+      const Vec3 colour = colour_along(ray, {x, y, index}, 0);
+      sum = sum + Vec3{clamp(colour.x), clamp(colour.y), clamp(colour.z)};
+    }
   }
-  const auto byte = [&](double total) {
-    return std::uint8_t(std::lround(total / options_.samples * 255));
-  };
-  return {byte(sum.x), byte(sum.y), byte(sum.z), 255};
+  return sum * (1.0 / samples);
 }
 
-Vec3 Tracer::colour_along(const Ray& ray, const Sample& sample, int bounces) {
-  const std::optional<Hit> hit = nearest_hit(scene_, ray);
-  if (!hit) return {};
-  const Object& object = scene_.objects[hit->object];
-  const double distance = hit->crossing.distance;
-  const Vec3 outwards = hit->crossing.normal, point = ray.origin + ray.direction * distance;
-  const Vec3 facing = dot(outwards, ray.direction) > 0 ? -outwards : outwards;
-  const auto [albedo, normal] = appearance(object, hit->crossing, point, facing);
-
+Vec3 Tracer::aov_along(const Ray& ray, bool as_numbers) const {
+  const std::optional<Hit> hit = nearest_hit(scene_, ray, true);
+  const double distance = hit ? hit->crossing.distance : Box::far;
   if (options_.aov == Aov::depth) {
-    return Vec3{1, 1, 1} * (scales_.half_depth / (scales_.half_depth + distance));
+    return Vec3{1, 1, 1} *
+           (as_numbers ? distance : scales_.half_depth / (scales_.half_depth + distance));
   }
-  if (options_.aov == Aov::normal) return (normal + Vec3{1, 1, 1}) * 0.5;
+  if (!hit) return {};
   if (options_.aov == Aov::object) {
     const std::uint32_t bgr = object_colour(hit->object);
     return unit_colour({std::uint8_t(bgr), std::uint8_t(bgr >> 8), std::uint8_t(bgr >> 16)});
   }
+  const Vec3 outwards = hit->crossing.normal,
+             facing = dot(outwards, ray.direction) > 0 ? -outwards : outwards;
+  const Vec3 normal = look_at(scene_.objects[hit->object], hit->crossing,
+                              ray.origin + ray.direction * distance, facing, false)
+                          .normal;
+  return as_numbers ? normal : (normal + Vec3{1, 1, 1}) * 0.5;
+}
+
+Vec3 Tracer::colour_along(const Ray& ray, const Sample& sample, int bounces) {
+  const std::optional<Hit> hit = nearest_hit(scene_, ray, true);
+  if (!hit) return {};
+  const double distance = hit->crossing.distance;
+  const Vec3 outwards = hit->crossing.normal, point = ray.origin + ray.direction * distance;
+  const Vec3 facing = dot(outwards, ray.direction) > 0 ? -outwards : outwards;
+  const Look look = look_at(scene_.objects[hit->object], hit->crossing, point, facing, false);
+  const Vec3& normal = look.normal;
 
   // Rays leave from just above the surface, clear of the hit's rounding error. Stopping short
   // also clears the other surface of a crease.
@@ -76,22 +95,31 @@ Vec3 Tracer::colour_along(const Ray& ray, const Sample& sample, int bounces) {
                (scene_.ambient.ratio * open_share(start, facing, sample));
   for (std::size_t i = 0; i < scene_.lights.size(); ++i) {
     const Vec3 power = unit_colour(scene_.lights[i].colour) * scene_.lights[i].brightness;
-    const Vec3 path = light_position(i, sample) - start, to_light = unit(path);
-    if (power == Vec3{} || !(dot(normal, to_light) > 0 && dot(facing, to_light) > 0)) continue;
+    const Vec3 lamp = light_position(i, sample);
+    // Where a smooth face has turned away, the curved surface may still be lit.
+    const bool is_turned = !(dot(facing, lamp - start) > 0);
+    if (is_turned && !(dot(facing, hit->crossing.bulge) > 0 && dot(normal, lamp - start) > 0))
+      continue;
+    const Vec3 from = is_turned ? start + hit->crossing.bulge : start, to_light = unit(lamp - from);
+    if (power == Vec3{} || !(dot(normal, to_light) > 0)) continue;
     ++rays_.shadow;
     // Stopping just short leaves out a surface that the light lies on.
-    if (is_blocked({start, to_light}, dot(path, to_light) * (1 - 0x1p-24))) continue;
+    if (is_blocked(scene_, {from, to_light}, dot(lamp - from, to_light) * (1 - 0x1p-24))) continue;
     const double highlight = std::max(0.0, dot(mirrored(to_light, normal), ray.direction));
     light = light + power * (dot(normal, to_light) + 0.5 * std::pow(highlight, 32));
   }
 
-  const double reflect = bounces < options_.mirror_depth ? object.material.reflect : 0;
-  if (reflect == 0) return albedo * light;
+  const double mirrors = look.reflect * (1 - look.rough),
+               passes = look.glass * (1 - look.reflect) * glass_passes;
+  const double share = bounces < options_.mirror_depth ? std::max(mirrors, passes) : 0;
+  const Vec3 own = look.emission + look.albedo * light * (1 - share);
+  if (share == 0) return own;
   Vec3 onwards = mirrored(ray.direction, normal);
   if (dot(onwards, facing) <= 0) onwards = mirrored(ray.direction, facing);
   ++rays_.secondary;
-  return albedo * light * (1 - reflect) +
-         colour_along({start, unit(onwards)}, sample, bounces + 1) * reflect;
+  const Ray next =
+      passes > mirrors ? Ray{point * 2 - start, ray.direction} : Ray{start, unit(onwards)};
+  return own + colour_along(next, sample, bounces + 1) * share;
 }
 
 double Tracer::open_share(const Vec3& point, const Vec3& facing, const Sample& sample) {
@@ -103,7 +131,7 @@ double Tracer::open_share(const Vec3& point, const Vec3& facing, const Sample& s
     const Vec3 direction =
         unit(facing * 1.001 + sphere_point({shift.u + step.u, shift.v + step.v}));
     ++rays_.secondary;
-    if (!is_blocked({point, direction}, scales_.ao_reach)) ++open;
+    if (!is_blocked(scene_, {point, direction}, scales_.ao_reach)) ++open;
   }
   return double(open) / options_.ao_rays;
 }
@@ -115,9 +143,10 @@ Vec3 Tracer::light_position(std::size_t light, const Sample& sample) const {
          light_point(sample.index, sample.x % 2 + 2 * (sample.y % 2)) * radius;
 }
 
-bool Tracer::is_blocked(const Ray& ray, double reach) const {
-  return std::ranges::any_of(scene_.objects, [&](const Object& object) {
-    const std::optional<Crossing> crossing = first_crossing(object.shape, ray);
+bool is_blocked(const Scene& scene, const Ray& ray, double reach) {
+  return std::ranges::any_of(scene.objects, [&](const Object& object) {
+    const std::optional<Crossing> crossing =
+        first_crossing(object.shape, ray, object.material.from_file);
     return crossing && crossing->distance < reach;
   });
 }

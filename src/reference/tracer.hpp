@@ -17,15 +17,19 @@ struct Hit {
 };
 
 /// Expects a scene that `repair` has passed.
-std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray);
+std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray, bool masks = false);
+
+/// Whether anything but the hole of a mask lies within `reach`.
+bool is_blocked(const Scene& scene, const Ray& ray, double reach);
 
 class Tracer {
  public:
   /// Adds the rays that it traces to `rays`.
   Tracer(const Scene& scene, const Scales& scales, const RenderOptions& options, RayCounts& rays);
 
-  /// Gives up between samples if the options ask to stop.
-  Pixel pixel(int x, int y);
+  /// Of a pixel's samples. Depths and normals come `as_numbers`, or as colours. Gives up between
+  /// samples if the options ask to stop.
+  Vec3 mean(int x, int y, int samples, bool as_numbers);
 
  private:
   struct Sample {
@@ -35,7 +39,7 @@ class Tracer {
   Vec3 colour_along(const Ray& ray, const Sample& sample, int bounces);
   double open_share(const Vec3& point, const Vec3& facing, const Sample& sample);
   Vec3 light_position(std::size_t light, const Sample& sample) const;
-  [[nodiscard]] bool is_blocked(const Ray& ray, double reach) const;
+  [[nodiscard]] Vec3 aov_along(const Ray& ray, bool as_numbers) const;
 
   const Scene& scene_;
   const Scales& scales_;

@@ -10,8 +10,8 @@
 
 #include "core/limits.hpp"
 #include "core/validate.hpp"
-#include "render/backend.hpp"
-#include "render/environment.hpp"
+#include "query/backend.hpp"
+#include "query/environment.hpp"
 #include "render/painter.hpp"
 
 namespace raylane {
@@ -30,14 +30,16 @@ std::string fault_in(const RenderOptions& options, const Target& target) {
       outside(region.y, 0, height) || outside(region.height, 1, height - region.y)) {
     return "The region is empty or reaches outside the image";
   }
-  if (target.stride < std::size_t(region.width) ||
-      target.pixels.size() < std::size_t(region.width) ||
-      (target.pixels.size() - region.width) / target.stride < std::size_t(region.height - 1)) {
+  const std::size_t room = target.pixels.size() + target.linear.size();
+  if (target.stride < std::size_t(region.width) || room < std::size_t(region.width) ||
+      (room - region.width) / target.stride < std::size_t(region.height - 1)) {
     return "The pixels or their stride are too few for the image";
   }
   for (const auto& [name, value, least, most] :
        {std::tuple{"samples", options.samples, 1, limits::samples},
         {"ambient-occlusion rays", options.ao_rays, 0, limits::ao_rays},
+        {"first sample", options.first_sample, 0, 1 << 30},
+        {"bounces", options.bounces, 0, limits::bounces},
         {"mirror depth", options.mirror_depth, 0, limits::mirror_depth},
         {"threads", options.threads, 0, limits::threads}}) {
     if (outside(value, least, most))
@@ -47,6 +49,8 @@ std::string fault_in(const RenderOptions& options, const Target& target) {
       !std::isfinite(radius) || radius < 0) {
     return "The light radius must be finite and not negative";
   }
+  if (!(std::abs(options.exposure) <= limits::exposure))
+    return fmt::format("The exposure must be -{0} to {0}", limits::exposure);
   if (options.camera && !is_valid(*options.camera)) return "The camera is invalid";
   return {};
 }
@@ -74,14 +78,12 @@ void add_up(Measurement& measurement) {
   }
 }
 
-}  // namespace
-
-RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
-                          std::size_t stride, Measurement* measurement) {
+RenderResult render_to(Target target, const World& world, const RenderOptions& options) {
   const DefaultFloatMode mode;
-  const Region region =
+  const Region region = target.region =
       options.region.value_or(Region{0, 0, options.size.width, options.size.height});
-  const Target target{region, pixels, stride > 0 ? stride : region.width, measurement};
+  if (target.stride == 0) target.stride = region.width;
+  Measurement* measurement = target.measurement;
   const BackendChoice choice = choose_backend(options.backend);
 
   RenderResult result;
@@ -101,7 +103,7 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   int done = 0;
 
   const auto paint_blocks = [&](int /*thread*/) {
-    Painter painter(world, parts, options, choice.kernels, target);
+    Painter painter(world, parts, options, kernel::sampler_of(choice.backend.name), target);
     for (int turn = next++; turn < count; turn = next++) {
       const int block = only.empty() ? turn : only[turn];
       if (!painter.paint({(blocks.x + block % blocks.width) * block_side,
@@ -122,6 +124,19 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
   result.cancelled = done < count;
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
+}
+
+}  // namespace
+
+RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
+                          std::size_t stride, Measurement* measurement) {
+  return render_to({{}, pixels, {}, stride, measurement}, world, options);
+}
+
+RenderResult render_frame(const World& world, const RenderOptions& options,
+                          std::span<LinearPixel> pixels, std::size_t stride,
+                          Measurement* measurement) {
+  return render_to({{}, {}, pixels, stride, measurement}, world, options);
 }
 
 }  // namespace raylane

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little, "The kernels pack pixe
 std::vector<kernel::Lamp> lamps_for(const PictureParts& parts, const RenderOptions& options) {
   std::vector<kernel::Lamp> lamps = parts.lighting.lamps;
   if (options.light_radius) {
-    const double radius = *options.light_radius * parts.geometry->frame.scale;
+    const double radius = *options.light_radius * parts.assembly->flat->frame.scale;
     for (kernel::Lamp& lamp : lamps) lamp.radius = float(std::min(radius, LocalFrame::range));
   }
   return lamps;
@@ -26,7 +26,21 @@ kernel::Source eye_for(const Scene& scene, const PictureParts& parts,
                        const RenderOptions& options) {
   if (!options.camera || options.camera->position == scene.camera.position)
     return parts.lighting.camera;
-  return {vector_of<float>(parts.geometry->frame.within_range(options.camera->position))};
+  return {vector_of<float>(parts.assembly->flat->frame.within_range(options.camera->position))};
+}
+
+bool follows_paths(const RenderOptions& options) {
+  return options.shading == Shading::path && options.aov == Aov::colour;
+}
+
+kernel::Settings settings_for(const RenderOptions& o, const Target& target) {
+  // The mean of a near and a far depth would be that of no surface.
+  const bool as_floats = !target.linear.empty(),
+             one_sample = as_floats && (o.aov == Aov::depth || o.aov == Aov::normal);
+  return {o.size,       o.first_sample, one_sample ? 1 : o.samples,
+          o.ao_rays,    o.mirror_depth, o.bounces,
+          o.aov,        o.traversal,    follows_paths(o),
+          o.compaction, o.sorting,      as_floats || follows_paths(o)};
 }
 
 double thread_seconds() {
@@ -38,22 +52,22 @@ double thread_seconds() {
 }  // namespace
 
 Painter::Painter(const World& world, const PictureParts& parts, const RenderOptions& options,
-                 const kernel::Kernels* kernels, const Target& target)
+                 kernel::SampleBlock* sampler, const Target& target)
     : scene_(world.scene),
       scales_(parts.scales),
       options_(options),
-      kernels_(kernels),
+      sampler_(sampler),
+      gain_(follows_paths(options) ? std::exp2(options.exposure) : 1),
       target_(target),
       lamps_(lamps_for(parts, options)),
-      shot_{{world.shapes, *parts.geometry, parts.materials, parts.lighting},
-            {options.size, options.samples, options.ao_rays, options.mirror_depth, options.aov,
-             options.traversal},
+      shot_{{world.shapes, *parts.assembly, parts.materials, parts.lighting},
+            settings_for(options, target),
             Lens(options.camera.value_or(world.scene.camera), options.size, options.mirror),
             eye_for(world.scene, parts, options),
             lamps_.data(),
-            options.samples > 1 && options.aov == Aov::colour &&
+            options.samples > 1 && options.aov == Aov::colour && !follows_paths(options) &&
                 std::ranges::any_of(lamps_, [](const auto& lamp) { return lamp.radius > 0; })} {
-  if (!kernels) return;
+  if (!sampler) return;
   workspace_ = std::make_unique_for_overwrite<kernel::Workspace>();
   if (!target.measurement) return;
   tally_.counting = target.measurement->mode == Measurement::Mode::count;
@@ -64,7 +78,7 @@ Painter::Painter(const World& world, const PictureParts& parts, const RenderOpti
 }
 
 bool Painter::paint(PixelOffset corner) {
-  if (!kernels_) {
+  if (!sampler_) {
     paint_with_reference(corner);
     return !options_.stop.stop_requested();
   }
@@ -73,9 +87,9 @@ bool Painter::paint(PixelOffset corner) {
   const double start = tally_.timing ? thread_seconds() : 0;
   tally_.seed = block;
   tally_.lap_start = std::chrono::steady_clock::now();
-  for (int sample = 0; sample < options_.samples; ++sample) {
+  for (int done = 0; done < shot_.settings.samples;) {
     if (options_.stop.stop_requested()) return false;
-    kernels_->sample_block(shot_, corner, sample, *workspace_, tally_);
+    done += sampler_(shot_, corner, done, *workspace_, tally_);
   }
   copy_pixels(corner);
   tally_.lap(Step::store);
@@ -90,7 +104,8 @@ void Painter::paint_with_reference(PixelOffset corner) {
   reference::Tracer tracer(scene_, scales_, options_, tally_.rays);
   for (int y = corner.y; y < corner.y + block_side; ++y) {
     for (int x = corner.x; x < corner.x + block_side; ++x) {
-      if (is_wanted(x, y)) *pixel_at(x, y) = tracer.pixel(x, y);
+      if (is_wanted(x, y))
+        put(x, y, tracer.mean(x, y, shot_.settings.samples, !target_.linear.empty()));
     }
   }
 }
@@ -99,7 +114,7 @@ void Painter::copy_pixels(PixelOffset corner) {
   const std::int32_t* pixels = workspace_->pixels;
   const bool whole = is_wanted(corner.x, corner.y) &&
                      is_wanted(corner.x + block_side - 1, corner.y + block_side - 1);
-  if (whole && !shot_.soft_shadows) {
+  if (whole && !shot_.soft_shadows && !shot_.settings.sums) {
     // In the dense order, 16 rays are four rows of four pixels.
     for (int ray = 0; ray < block_rays; ray += 16) {
       Pixel* cell =
@@ -113,7 +128,24 @@ void Painter::copy_pixels(PixelOffset corner) {
   const RayOrder& order = shot_.order();
   for (int ray = 0; ray < block_rays; ++ray) {
     const int x = corner.x + int(order.x[ray]), y = corner.y + int(order.y[ray]);
-    if (is_wanted(x, y)) *pixel_at(x, y) = std::bit_cast<Pixel>(pixels[ray]);
+    if (!is_wanted(x, y)) continue;
+    const auto& [red, green, blue] = workspace_->sum;
+    shot_.settings.sums
+        ? put(x, y, Vec3{red[ray], green[ray], blue[ray]} * (1.0 / shot_.settings.samples))
+        : void(*pixel_at(x, y) = std::bit_cast<Pixel>(pixels[ray]));
+  }
+}
+
+void Painter::put(int x, int y, const Vec3& mean) const {
+  const LinearPixel light{float(mean.x * gain_), float(mean.y * gain_), float(mean.z * gain_)};
+  const auto byte = [](double value) { return std::uint8_t(std::lround(value * 255)); };
+  if (!target_.linear.empty()) {
+    target_.linear[(y - target_.region.y) * target_.stride + (x - target_.region.x)] = light;
+  } else if (follows_paths(options_)) {
+    const auto [r, g, b] = encoded(light, options_.tone_curve);
+    *pixel_at(x, y) = {r, g, b, 255};
+  } else {
+    *pixel_at(x, y) = {byte(mean.x), byte(mean.y), byte(mean.z), 255};
   }
 }
 
@@ -133,6 +165,12 @@ void Painter::report(RayCounts& rays) const {
   rays.primary += tally_.rays.primary;
   rays.shadow += tally_.rays.shadow;
   rays.secondary += tally_.rays.secondary;
+  for (std::size_t i = 0; target_.measurement && i < tally_.bounces.size(); ++i) {
+    Bounce& all = target_.measurement->bounces[i];
+    const Bounce& own = tally_.bounces[i];
+    all.rays += own.rays, all.shadow_rays += own.shadow_rays, all.shading += own.shading;
+    all.trace_seconds += own.trace_seconds, all.shade_seconds += own.shade_seconds;
+  }
 }
 
 Pixel* Painter::pixel_at(int x, int y) const {

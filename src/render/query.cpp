@@ -1,20 +1,12 @@
 #include "render/query.hpp"
 
-#include <algorithm>
-#include <limits>
-
+#include "query/backend.hpp"
+#include "query/environment.hpp"
 #include "reference/tracer.hpp"
-#include "render/backend.hpp"
-#include "render/environment.hpp"
+#include "shade/shot.hpp"
 
 namespace raylane {
 namespace {
-
-/// Each thread gets its own with its first query, and keeps it.
-kernel::QueryScratch& scratch() {
-  thread_local const auto own = std::make_unique_for_overwrite<kernel::QueryScratch>();
-  return *own;
-}
 
 bool lengths_agree(const Rays& rays, std::initializer_list<std::size_t> outputs) {
   const std::size_t count = rays.direction[0].size(), origins = rays.origin[0].size();
@@ -28,78 +20,75 @@ bool lengths_agree(const Rays& rays, std::initializer_list<std::size_t> outputs)
 }
 
 void answer_with_reference(const World& world, const kernel::RayQuery& query) {
-  const Rays& rays = query.rays;
-  for (std::size_t i = 0; i < rays.direction[0].size(); ++i) {
-    const auto at = [&](const std::array<std::span<const float>, 3>& values) {
-      const std::size_t index = values[0].size() == 1 ? 0 : i;
-      return Vec3{values[0][index], values[1][index], values[2][index]};
-    };
-    auto hit = reference::nearest_hit(world.scene, {at(rays.origin), unit(at(rays.direction))});
-    if (hit && !rays.reach.empty() && !(hit->crossing.distance < rays.reach[i])) hit.reset();
-
-    if (query.blocked) {
-      query.blocked[i] = hit ? 1 : 0;
-    } else if (hit) {
-      query.hits->distance[i] = float(hit->crossing.distance);
-      query.hits->primitive[i] =
-          world.shapes.first_primitive(hit->object) + std::int32_t(hit->crossing.face);
+  using kernel::number_at, kernel::vector_at;
+  for (std::size_t i = 0; i < query.end; ++i) {
+    auto hit = reference::nearest_hit(
+        world.scene, {vector_at(query.rays.origin, i), unit(vector_at(query.rays.direction, i))});
+    if (hit && !(hit->crossing.distance < number_at(query.rays.far, i))) hit.reset();
+    if (query.hits) {
+      query.hits->distance[i] = float(hit ? hit->crossing.distance : Box::far);
+      query.hits->face[i] =
+          hit ? std::int32_t(world.shapes.first_primitive(hit->object) + hit->crossing.face)
+              : no_hit;
     } else {
-      query.hits->distance[i] = std::numeric_limits<float>::infinity();
-      query.hits->primitive[i] = no_hit;
+      query.blocked[i] = hit ? 1 : 0;
     }
   }
 }
 
-std::optional<std::string> answer(const World& world, const kernel::RayQuery& query,
-                                  std::initializer_list<std::size_t> outputs,
-                                  std::string_view backend) {
-  const BackendChoice choice = choose_backend(backend);
-  if (!choice.error.empty()) return choice.error;
-  if (!lengths_agree(query.rays, outputs)) return "The spans of rays and results differ in length";
-  if (query.rays.direction[0].empty()) return std::nullopt;
-
-  const DefaultFloatMode mode;
-  if (choice.kernels) {
-    choice.kernels->answer(*world.geometry, query, scratch());
-  } else {
-    answer_with_reference(world, query);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-std::optional<std::string> intersect(const World& world, const Rays& rays, const Hits& hits,
-                                     const TraceOptions& options) {
-  return answer(world, {rays, &hits, nullptr, options.traversal},
-                {hits.distance.size(), hits.primitive.size()}, options.backend);
-}
+std::optional<std::string> answer(const World& world, const Rays& rays, const Hits* hits,
+                                  std::span<std::uint8_t> blocked, const TraceOptions& options) {
+  const BackendChoice choice = choose_backend(options.backend);
+  if (!choice.error.empty()) return choice.error;
+  if (!(hits ? lengths_agree(rays, {hits->distance.size(), hits->primitive.size()})
+             : lengths_agree(rays, {blocked.size()}))) {
+    return "The spans of rays and results differ in length";
+  }
+  if (hits && world.shapes.primitive_count() - 1 > std::numeric_limits<std::int32_t>::max()) {
+    return "The scene places too many primitives to number them in 32 bits; use raylane::query";
+  }
 
-std::optional<std::string> occluded(const World& world, const Rays& rays,
-                                    std::span<std::uint8_t> blocked, const TraceOptions& options) {
-  return answer(world, {rays, nullptr, blocked.data(), options.traversal}, {blocked.size()},
-                options.backend);
+  const DefaultFloatMode mode;
+  const auto& [from, along, reach] = rays;
+  const query::Rays all{{from[0], from[1], from[2]},
+                        {along[0], along[1], along[2]},
+                        0.0,
+                        reach.empty() ? query::Numbers(Box::far) : reach};
+  const query::Hits found =
+      hits ? query::Hits{.distance = hits->distance, .face = hits->primitive} : query::Hits{};
+  const kernel::RayQuery query{.rays = all,
+                               .end = along[0].size(),
+                               .traversal = options.traversal,
+                               .hits = hits ? &found : nullptr,
+                               .blocked = blocked.data(),
+                               .numbers_overall = true};
+  choice.kernels ? choice.kernels->answer(*world.assembly, query, query_scratch())
+                 : answer_with_reference(world, query);
+  return std::nullopt;
 }
 
 std::optional<Pick> pick(const World& world, const Vec3& origin, const Vec3& direction) {
   const DefaultFloatMode mode;
-  const PictureParts& parts = world.picture();
-  const LocalFrame& frame = parts.geometry->frame;
-  kernel::RayBuffer<kernel::widest> ray{};
+  const Assembly& assembly = *world.picture().assembly;
+  const LocalFrame& frame = assembly.flat->frame;
+  kernel::RayBuffer<kernel::widest> ray;
   const Vec3f along = vector_of<float>(unit(direction));
-  ray.direction.x[0] = along.x;
-  ray.direction.y[0] = along.y;
-  ray.direction.z[0] = along.z;
-  ray.reach[0] = std::numeric_limits<float>::infinity();
+  for (int i = 0; i < kernel::widest; ++i) {
+    ray.direction.x[i] = along.x, ray.direction.y[i] = along.y, ray.direction.z[i] = along.z;
+    ray.reach[i] = std::numeric_limits<float>::infinity(), ray.instance[i] = no_instance;
+  }
   const kernel::Source source = origin == world.scene.camera.position
-                                    ? parts.lighting.camera
+                                    ? world.picture().lighting.camera
                                     : kernel::Source{vector_of<float>(frame.within_range(origin))};
   kernel::RaySpan span = ray.from(source, kernel::widest);
   span.tie = kernel::picture_tie;
-  choose_backend("auto").kernels->trace(*parts.geometry, span, kernel::Query::nearest,
-                                        Traversal::single, scratch().traversal, nullptr);
+  choose_backend("auto").kernels->trace(assembly, span, kernel::Query::nearest, Traversal::single,
+                                        query_scratch().traversal, nullptr);
   if (ray.primitive[0] == no_hit) return std::nullopt;
-  return Pick{world.shapes.shape_of(ray.primitive[0]), ray.distance[0] / frame.scale};
+  return Pick{world.shapes.shape_of(assembly.overall_number(ray.instance[0], ray.primitive[0])),
+              ray.distance[0] / frame.scale};
 }
 
 }  // namespace raylane

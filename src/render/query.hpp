@@ -1,19 +1,13 @@
 /// The caller's own rays, on any back end.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "raylane/tracing.hpp"
 #include "render/world.hpp"
 
 namespace raylane {
 
-// As Renderer's.
-std::optional<std::string> intersect(const World& world, const Rays& rays, const Hits& hits,
-                                     const TraceOptions& options);
-std::optional<std::string> occluded(const World& world, const Rays& rays,
-                                    std::span<std::uint8_t> blocked, const TraceOptions& options);
+/// As Renderer's `intersect` or, if `hits` is null, its `occluded`.
+std::optional<std::string> answer(const World& world, const Rays& rays, const Hits* hits,
+                                  std::span<std::uint8_t> blocked, const TraceOptions& options);
 
 struct Pick {
   std::size_t object;

@@ -1,10 +1,8 @@
 #include "render/world.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <tbb/parallel_for_each.h>
 
-#include "core/validate.hpp"
-#include "render/environment.hpp"
+#include "query/environment.hpp"
 
 namespace raylane {
 namespace {
@@ -16,56 +14,164 @@ constexpr double typical_ratio = 16, nearest_ratio = 512;
 /// In local units. From farther, the squares of the camera's coordinates would near float32's
 /// range.
 constexpr double farthest_camera = 0x1p20;
+/// Copies trace faster than instances, so meshes are copied until that costs this many primitives.
+constexpr std::int64_t copy_budget = 1 << 18;
+/// A mesh of this many would be slow to build again at each edit.
+constexpr std::int64_t large_mesh = 4096;
 
-std::shared_ptr<const Geometry> geometry_for_camera(const World& world) {
-  const Vec3& camera = world.scene.camera.position;
-  const LocalFrame& own = world.geometry->frame;
-  const LocalFrame centred = LocalFrame::centred_on(camera, world.shapes);
-  const double away = largest_component(camera - own.anchor);
-  const auto is_near = [&, near = away / nearest_ratio](const Object& object) {
-    const Box box = bounds(object.shape);
-    return (box.empty() || box.gap_to(camera) < near) &&
-           std::abs(distance(object.shape, camera)) < near;
-  };
-  const bool suits =
-      away == 0 ||
-      (world.geometry->misfits.empty() && away * own.scale < farthest_camera &&
-       away * centred.scale < typical_ratio && std::ranges::none_of(world.scene.objects, is_near));
-  return suits ? world.geometry : std::make_shared<Geometry>(world.shapes, centred);
+template <class Visit>
+void for_each_mesh(const Scene& scene, const Visit& visit) {
+  for (std::size_t i = 0; i < scene.objects.size(); ++i) {
+    if (const Mesh* mesh = std::get_if<Mesh>(&scene.objects[i].shape)) visit(*mesh, i);
+  }
 }
 
-std::vector<Diagnostic> repaired(Scene& scene) {
+MeshSet meshes_of(const World* world) {
+  MeshSet meshes;
+  if (world)
+    for_each_mesh(world->scene,
+                  [&](const Mesh& mesh, std::size_t /*index*/) { meshes.insert(mesh.data.get()); });
+  return meshes;
+}
+
+bool is_same(const Shape& shape, const Shape& other) {
+  const auto equals = [&]<class S>(const S& a) {
+    const S* b = std::get_if<S>(&other);
+    bool same = b != nullptr;
+    for_each_field(
+        a, [&](const auto& field, const auto& value) { same = same && value == b->*field.member; });
+    if constexpr (std::is_same_v<S, Mesh>) same = same && a.data == b->data && a.turn == b->turn;
+    return same;
+  };
+  return std::visit(equals, shape);
+}
+
+/// Whether the shapes that have primitives in either list are the same.
+bool is_same(const ShapeList& a, const ShapeList& b) {
+  bool same = a.size() == b.size();
+  for (std::size_t i = 0; same && i < a.size(); ++i) {
+    same = a.first_primitive(i + 1) == b.first_primitive(i + 1) &&
+           (a.first_primitive(i) == a.first_primitive(i + 1) || is_same(a[i], b[i]));
+  }
+  return same;
+}
+
+auto build_instanced(const World& world, const World* previous) {
+  const bool edited = previous && !is_same(world.shapes, previous->shapes);
+  decltype(World::instanced) instanced;
+  std::map<const MeshData*, std::int64_t> copied;  // The primitives that copies would add.
+  for_each_mesh(world.scene, [&](const Mesh& mesh, std::size_t index) {
+    const bool is_large =
+        world.shapes.first_primitive(index + 1) - world.shapes.first_primitive(index) >= large_mesh;
+    for_each_piece(mesh, [&](const Piece& piece) {
+      copied.try_emplace(&piece.data, -piece.count()).first->second += piece.count();
+      if (previous && previous->instanced.contains(&piece.data))
+        instanced.insert(*previous->instanced.find(&piece.data));
+      if (edited && is_large) instanced.try_emplace(&piece.data);
+    });
+  });
+  // By cost alone, since the order of addresses differs from run to run.
+  std::map<std::int64_t, std::vector<const MeshData*>> by_cost;
+  for (const auto& [mesh, cost] : copied) by_cost[cost].push_back(mesh);
+  for (std::int64_t spent = 0; const auto& [cost, meshes] : by_cost) {
+    if ((spent += cost * std::ssize(meshes)) <= copy_budget) continue;
+    for (const MeshData* mesh : meshes) instanced.try_emplace(mesh);
+  }
+
+  tbb::parallel_for_each(instanced, [](auto& entry) {
+    const Shape alone = Mesh{{std::shared_ptr<void>(), entry.first}};
+    const auto is_own = [&](const MeshData& data) { return &data == entry.first; };
+    if (!entry.second)
+      entry.second = std::make_shared<Geometry>(ShapeList(
+          1, [&](std::size_t) -> const Shape& { return alone; }, is_own));
+  });
+  return instanced;
+}
+
+std::shared_ptr<const Assembly> assemble(const World& world, std::shared_ptr<const Geometry> flat) {
+  std::vector<Placement> placements;
+  for_each_mesh(world.scene, [&](const Mesh& mesh, std::size_t index) {
+    auto rank = std::int32_t(world.flat_shapes.first_primitive(index));
+    for_each_piece(mesh, [&](const Piece& piece) {
+      if (world.flat_shapes.holds(piece)) return void(rank += piece.count());
+      placements.push_back({world.instanced.at(&piece.data), piece.to_world, rank});
+    });
+  });
+  return std::make_shared<Assembly>(std::move(flat), placements);
+}
+
+std::shared_ptr<const Assembly> assembly_for_camera(const World& world, const World* previous,
+                                                    Ruler& ruler) {
+  const Vec3& camera = world.scene.camera.position;
+  const Geometry& flat = *world.assembly->flat;
+  const LocalFrame centred = LocalFrame::centred_on(camera, world.shapes.sample());
+  const double away = largest_component(camera - flat.frame.anchor);
+  const auto is_near = [&, near = away / nearest_ratio](const Object& object) {
+    return std::abs(ruler.distance(object.shape, camera, near)) < near;
+  };
+  const bool suits = away == 0 || (flat.misfits.empty() && world.assembly->left_out.empty() &&
+                                   away * flat.frame.scale < farthest_camera &&
+                                   away * centred.scale < typical_ratio &&
+                                   std::ranges::none_of(world.scene.objects, is_near));
+  if (suits) return world.assembly;
+  const auto earlier = previous && previous->assembly->flat.get() == &flat
+                           ? previous->picture().assembly->flat
+                           : nullptr;
+  return assemble(world, earlier && earlier->frame.anchor == camera
+                             ? earlier
+                             : std::make_shared<Geometry>(world.flat_shapes, centred));
+}
+
+std::vector<Diagnostic> repaired(Scene& scene, const World* previous) {
   const DefaultFloatMode mode;
-  return repair(scene);
+  return repair(scene, meshes_of(previous));
 }
 
 }  // namespace
 
-PictureParts::PictureParts(const World& world)
-    : geometry(geometry_for_camera(world)),
-      scales(world.scene),
-      materials(world.scene, *geometry),
-      lighting(world.scene, scales, geometry->frame),
+PictureParts::PictureParts(const World& world, const World* previous)
+    : ruler(previous && std::ranges::includes(meshes_of(&world), meshes_of(previous))
+                ? previous->picture().ruler
+                : Ruler()),
+      assembly(assembly_for_camera(world, previous, ruler)),
+      scales(world.scene, ruler),
+      materials(world.scene, world.flat_shapes, *assembly),
+      lighting(world.scene, scales, assembly->flat->frame, ruler),
       warnings(world.repairs) {
-  for (const auto& [shape, left_out] : geometry->misfits) {
+  std::vector<Misfit> misfits = assembly->flat->misfits;
+  for (const std::int32_t instance : assembly->left_out)
+    misfits.push_back({world.shapes.shape_of(assembly->overall_number(instance, 0)), true});
+  for (const auto& [shape, left_out] : misfits) {
     warn(warnings, Code::SCENE_PRECISION, world.scene.objects[shape],
          left_out ? "Too far away or too large for float32; only the reference back end draws it"
                   : "Too large for its distance from the camera; float32 may draw it roughly");
   }
 }
 
-World::World(Scene source, int threads)
+World::World(Scene source, int threads, const World* previous)
     : scene(std::move(source)),
-      repairs(repaired(scene)),
+      repairs(repaired(scene, previous)),
       shapes(scene.objects.size(),
              [this](std::size_t index) -> const Shape& { return scene.objects[index].shape; }),
-      geometry(with_threads(
-          threads,
-          [&] { return std::make_shared<Geometry>(shapes, LocalFrame::fitted_to(shapes)); })),
-      threads_(threads) {}
+      instanced(with_threads(threads, [&] { return build_instanced(*this, previous); })),
+      flat_shapes(
+          shapes.size(),
+          [this](std::size_t index) -> const Shape& { return scene.objects[index].shape; },
+          [this](const MeshData& mesh) { return !instanced.contains(&mesh); }),
+      threads_(threads) {
+  with_threads(threads, [&] {
+    const bool keeps_flat = previous && is_same(flat_shapes, previous->flat_shapes);
+    assembly =
+        assemble(*this, keeps_flat ? previous->assembly->flat
+                                   : std::make_shared<Geometry>(
+                                         flat_shapes, LocalFrame::fitted_to(shapes.sample())));
+    if (previous) std::call_once(picture_built_, [&] { picture_.emplace(*this, previous); });
+  });
+}
 
 const PictureParts& World::picture() const {
-  std::call_once(picture_built_, [&] { with_threads(threads_, [&] { picture_.emplace(*this); }); });
+  std::call_once(picture_built_,
+                 [&] { with_threads(threads_, [&] { picture_.emplace(*this, nullptr); }); });
   return *picture_;
 }
 

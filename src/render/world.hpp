@@ -1,25 +1,22 @@
 /// A scene made ready: its geometry at once, and what pictures need when the first is asked for.
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
 
-#include "core/picture.hpp"
-#include "raylane/diagnostic.hpp"
+#include "core/validate.hpp"
 #include "shade/lighting.hpp"
-#include "shade/materials.hpp"
 
 namespace raylane {
 
 struct World;
 
 struct PictureParts {
-  explicit PictureParts(const World& world);
+  PictureParts(const World& world, const World* previous);
 
+  Ruler ruler;
   /// The world's own, unless that is too coarse where the camera stands.
-  std::shared_ptr<const Geometry> geometry;
+  std::shared_ptr<const Assembly> assembly;
   Scales scales;
   kernel::Materials materials;
   kernel::Lighting lighting;
@@ -28,15 +25,19 @@ struct PictureParts {
 
 /// Nothing changes it once it is built, and any thread may use it.
 struct World {
-  /// Builds on `threads` threads; 0 is all.
-  explicit World(Scene source, int threads = 0);
+  /// Builds on `threads` threads; 0 is all. After an edit, what has not changed since `previous` is
+  /// shared with it.
+  explicit World(Scene source, int threads = 0, const World* previous = nullptr);
 
   [[nodiscard]] const PictureParts& picture() const;
 
   Scene scene;
   std::vector<Diagnostic> repairs;
   ShapeList shapes;
-  std::shared_ptr<const Geometry> geometry;
+  /// The meshes that are built once and placed as instances.
+  std::map<const MeshData*, std::shared_ptr<const Geometry>> instanced;
+  ShapeList flat_shapes;  ///< All the rest.
+  std::shared_ptr<const Assembly> assembly;
 
  private:
   int threads_;

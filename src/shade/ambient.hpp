@@ -1,35 +1,10 @@
 /// Ambient light, dimmed by ambient occlusion: the share of random rays that escape from a hit.
 #pragma once
 
-#include <numbers>
-#include <utility>
-
 #include "shade/lights.hpp"
+#include "shade/warps.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
-
-/// Sine and cosine of an angle in turns. xsimd's have a helper for huge angles that is tied to no
-/// instruction set, so the linker could give a wide copy of it to a narrow back end.
-inline std::pair<Float, Float> on_circle(const Float& turns) {
-  // Half the angle from the opposite direction is within pi/2, where seven Taylor terms do.
-  const Float half = (turns - floor(turns) - 0.5F) * std::numbers::pi_v<float>;
-  Float sine(1), cosine(1);
-  for (int n = 12; n > 0; n -= 2) {
-    sine = Float(1) - sine * (half * half * (1 / float(n * (n + 1))));
-    cosine = Float(1) - cosine * (half * half * (1 / float(n * (n - 1))));
-  }
-  sine *= half;
-  return {sine * cosine * -2.0F, sine * sine - cosine * cosine};
-}
-
-/// A unit sphere that rests on the surface, seen from where it touches, is spread as the cosine.
-inline Vector cosine_direction(const Vector& normal, const Float& u, const Float& v) {
-  const Float height = Float(1) - (u - floor(u)) * 2.0F;
-  const Float ring = sqrt(max(Float(1) - height * height, Float(0)));
-  const auto [sine, cosine] = on_circle(v);
-  // The slight excess keeps the sum from vanishing.
-  return direction_of(normal * Float(1.001F) + Vector{ring * cosine, height, ring * sine});
-}
 
 /// Lays out a ray from each hit, at `to` in the occlusion buffer.
 inline void spawn_occlusion_rays(const Pass& pass, Sample2 step, int to) {

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "core/picture.hpp"
-#include "geometry/local_frame.hpp"
+#include "core/pieces.hpp"
+#include "shade/materials.hpp"
 #include "trace/ray_span.hpp"
 
 namespace raylane::kernel {
@@ -13,14 +14,17 @@ struct Lamp {
   Source source;
   Vec3f colour{};  ///< Times the brightness.
   float radius = 0;
+  Vec3f intensity{};  ///< For paths.
+  float chance = 0;   ///< That a path chooses it.
 };
 
 struct Lighting {
-  Lighting(const Scene& scene, const Scales& scales, const LocalFrame& frame);
+  Lighting(const Scene& scene, const Scales& scales, const LocalFrame& frame, Ruler& ruler);
 
   Source camera;
-  Vec3f ambient{};
+  Vec3f ambient{}, sky{};   ///< The second is linear.
   std::vector<Lamp> lamps;  ///< Those that give any light.
+  Lottery by_brightness;
   float ao_reach = 0, half_depth = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/sampling.hpp"
 #include "shade/pass.hpp"
+#include "shade/surfaces.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 
@@ -43,6 +44,24 @@ inline constexpr float short_of_light = 0x1p-14F;
 /// Two units in the last place of a float32.
 inline constexpr float rounding = 0x1p-23F;
 
+/// A face of a smooth mesh turns away from the light before its normals do, which would end the
+/// light in steps. There the ray starts from the curved surface that the normals suggest.
+[[gnu::cold, gnu::noinline]] inline Vector bulges(const Pass& pass, int first, unsigned chosen) {
+  const Materials& materials = pass.shot.scene.materials;
+  const Workspace& work = pass.work;
+  UnpackedVector steps(vector_of<Float>(Vec3f{}));
+  for (const int lane : SetBits{chosen}) {
+    const int ray = first + lane, primitive = work.path.primitive[ray];
+    const std::int32_t index = paint_at(materials, work.path.instance[ray], primitive).finish;
+    if (index == plain || !materials.finishes[index].smooth) continue;
+    const Finish& finish = materials.finishes[index];
+    steps.set(lane, bulge_at({finish,
+                              primitive - finish.first_primitive,
+                              {work.weights.x[ray], work.weights.y[ray], work.weights.z[ray]}}));
+  }
+  return steps.packed();
+}
+
 /// Shadow rays run from the light, so that they share an origin and can go as tiles. Their error
 /// then grows with the light's distance, so from a light far beyond the `nearest` hit they run
 /// the other way.
@@ -59,18 +78,27 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
     if (!any(hit)) {
       store(work.shadow.direction, first, vector_of<Float>(Vec3f{0, 0, 1}));
       store(work.shadow.reach + first, Float(idle));
+      if (!from_light) store(work.shadow.origin, first, light);
       continue;
     }
     const Vector face_normal = load(work.face_normal, first);
     const Float extra_lift = from_light ? light_size * (lift / 2) : Float(0);
-    const Vector path = light - load(work.path.origin, first) - face_normal * extra_lift;
-    const Float distance = length(path);
-    const Vector to_light = path * (Float(1) / max(distance, Float(tiny)));
-    const Float strength =
-        phong(load(work.normal, first), to_light, load(work.path.direction, first));
+    const Vector normal = load(work.normal, first);
+    Vector start = load(work.path.origin, first) + face_normal * extra_lift;
     // A light in the surface's own plane is now just behind the lifted point, and adds nothing.
-    const Mask lit = hit && strength > Float(0) && dot(face_normal, path) > light_size * rounding;
+    Mask faces = dot(face_normal, light - start) > light_size * rounding;
+    if (const Mask turned = hit && inverted(faces) && dot(normal, light - start) > Float(0);
+        pass.shot.scene.materials.smooth && any(turned)) {
+      const Vector bulge = bulges(pass, first, bits(turned));
+      faces = faces || dot(bulge, face_normal) > magnitude(start) * lift;
+      start = start + bulge;
+    }
+    const Float distance = length(light - start);
+    const Vector to_light = (light - start) * (Float(1) / max(distance, Float(tiny)));
+    const Float strength = phong(normal, to_light, load(work.path.direction, first));
+    const Mask lit = hit && strength > Float(0) && faces;
 
+    if (!from_light) store(work.shadow.origin, first, start);
     const Float reach = from_light ? distance : distance * (1 - short_of_light) - source.near;
     store(work.shadow.direction, first, from_light ? -to_light : to_light);
     store(work.shadow.reach + first, select(lit, reach, Float(idle)));
@@ -80,8 +108,9 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
   pass.tally.lap(Step::light);
   if (live == 0) return;
 
-  RaySpan rays = work.shadow.from(source, block_rays);
-  if (!from_light) rays.origin = work.path.scattered(block_rays).origin;
+  RaySpan rays =
+      from_light ? work.shadow.from(source, block_rays) : work.shadow.scattered(block_rays);
+  rays.source = source;
   pass.trace(RayKind::shadow, rays.part(pass.begin, pass.count()), Query::any, live);
 
   add_light(pass, lamp.colour, [&](int first) {

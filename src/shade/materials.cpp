@@ -1,32 +1,21 @@
 #include "shade/materials.hpp"
 
-#include <cmath>
-#include <map>
+#include <bit>
+#include <numbers>
+#include <numeric>
 
 #include "core/picture.hpp"
+#include "shade/looks.hpp"
 
 namespace raylane::kernel {
 namespace {
 
+/// Pieces beyond this many emitters are found only by the paths that run into them.
+constexpr std::size_t most_emitters = 1 << 21;
+
 std::int32_t packed(Colour colour) { return colour.r | colour.g << 8 | colour.b << 16; }
 
-Slopes slopes_of(const HeightMap& map) {
-  const int width = map.width, height = map.height;
-  Slopes slopes{width, height, std::vector<std::int32_t>(map.luminance.size())};
-  const auto row = [&](int y) {
-    return &map.luminance[std::size_t((y + height) % height) * width];
-  };
-  for (int y = 0; y < height; ++y) {
-    const std::uint8_t *above = row(y - 1), *here = row(y), *below = row(y + 1);
-    for (int x = 0; x < width; ++x) {
-      const int across = here[x + 1 < width ? x + 1 : 0] - here[x > 0 ? x - 1 : width - 1];
-      slopes.texels[std::size_t(y) * width + x] = (below[x] - above[x]) * 65536 | (across & 0xffff);
-    }
-  }
-  return slopes;
-}
-
-Finish layout_of(const Shape& shape, const LocalFrame& frame) {
+void lay_out(const Shape& shape, const LocalFrame& frame, Finish& finish) {
   PatternFrame pattern(shape);
   if (std::holds_alternative<Plane>(shape)) {
     // A plane's point may be anywhere. Whole repeats of the pattern bring it near the anchor.
@@ -35,66 +24,113 @@ Finish layout_of(const Shape& shape, const LocalFrame& frame) {
     pattern.origin = frame.anchor + pattern.x * std::fmod(dot(away, pattern.x), repeat) +
                      pattern.z * std::fmod(dot(away, pattern.z), repeat);
   }
-  return {.origin = vector_of<float>(frame.to_local(pattern.origin)),
-          .x = vector_of<float>(pattern.x),
-          .y = vector_of<float>(pattern.y),
-          .z = vector_of<float>(pattern.z),
-          .cells_per_unit = float(1 / (checker_cell * frame.scale)),
-          .diameter = float(pattern.diameter / checker_cell)};
+  finish.origin = vector_of<float>(frame.to_local(pattern.origin));
+  finish.x = vector_of<float>(pattern.x);
+  finish.y = vector_of<float>(pattern.y);
+  finish.z = vector_of<float>(pattern.z);
+  finish.cells_per_unit = float(1 / (checker_cell * frame.scale));
+  finish.diameter = float(pattern.diameter / checker_cell);
+  if (finish.material->checker) finish.checker = packed(*finish.material->checker);
 }
 
-void add_corner_normals(const MeshData& mesh, std::vector<std::array<Vec3f, 3>>& corner_normals) {
-  for (const auto& face : mesh.faces) {
-    std::array<Vec3f, 3> corners{};
-    bool smooth = true;
-    for (int i = 0; i < 3; ++i) {
-      smooth = smooth && mesh.normals[face[i]] != Vec3{};
-      if (smooth) corners[i] = vector_of<float>(unit(mesh.normals[face[i]]));
-    }
-    corner_normals.push_back(smooth ? corners : std::array<Vec3f, 3>{});
+void fit_to(const Piece& piece, bool is_flat, Finish& finish) {
+  const MeshData& mesh = piece.data;
+  const double determinant = piece.to_world.determinant();
+  const Affine turning = Affine::scaling(1 / std::cbrt(std::abs(determinant)), {}) * piece.to_world;
+  finish.mesh = &mesh;
+  finish.appearance = finish.material->from_file ? mesh.appearance.get() : nullptr;
+  finish.for_steps = rows_of<float>(piece.to_world.rows);
+  finish.for_normals = rows_of<float>(turning.for_normals());
+  finish.smooth = !mesh.normals.empty() && mesh.point_radius == 0;
+  finish.inside_out = is_flat && determinant < 0 && mesh.point_radius == 0;
+}
+
+template <class Test>
+bool any_material(const Finish& finish, const Test& test) {
+  return finish.appearance &&
+         std::ranges::any_of(finish.appearance->materials, [&](const auto& m) { return test(*m); });
+}
+
+template <class S>
+void add_emitter(const S& s, const Vec3f& emission, std::vector<Emitter>& emitters) {
+  if (emission == Vec3f{}) return;
+  if constexpr (std::is_same_v<S, Sphere>) {
+    emitters.push_back({vector_of<float>(s.centre), {}, {}, float(s.diameter / 2), emission});
+  } else if constexpr (std::is_same_v<S, Triangle>) {
+    emitters.push_back({vector_of<float>(s.a), vector_of<float>(s.b - s.a),
+                        vector_of<float>(s.c - s.a), 0, emission});
   }
+}
+
+double power_of(const Emitter& e) {
+  const double area = length(cross(vector_of<double>(e.to_b), vector_of<double>(e.to_c))) / 2 +
+                      4 * std::numbers::pi * e.radius * e.radius;
+  return std::isfinite(area) ? area * (e.emission.x + e.emission.y + e.emission.z) : 0;
 }
 
 }  // namespace
 
-Materials::Materials(const Scene& scene, const Geometry& geometry) {
-  // Objects may share a bump map or a mesh.
-  std::map<const HeightMap*, std::int32_t> slopes_index;
-  std::map<const MeshData*, std::int32_t> normals_index;
+Lottery::Lottery(const std::vector<double>& weights)
+    : starts(std::bit_ceil(weights.size()), 1 << 30),
+      total(std::reduce(weights.begin(), weights.end())) {
+  double before = 0;
+  for (std::size_t i = 0; i < weights.size() && total > 0; before += weights[i++]) {
+    starts[i] = std::int32_t(std::lround(before / total * 0x1p30));
+  }
+}
 
-  paints.reserve(scene.objects.size());
-  for (const Object& object : scene.objects) {
-    const Material& material = object.material;
-    const Mesh* mesh = std::get_if<Mesh>(&object.shape);
-    const bool smooth = mesh && !mesh->data->normals.empty();
-    Paint paint{.colour = packed(material.colour), .reflect = float(material.reflect)};
+Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly)
+    : first_instance(std::int32_t(flat.primitive_count())) {
+  const LocalFrame& frame = assembly.flat->frame;
+  std::vector<Paint> of_instances;
+  paints.reserve(first_instance + assembly.instances.size());
 
-    if (material.checker || material.bump || smooth) {
-      paint.finish = std::int32_t(finishes.size());
-      Finish& finish = finishes.emplace_back(layout_of(object.shape, geometry.frame));
-      if (material.checker) finish.checker = packed(*material.checker);
-      if (material.bump) {
-        const auto [entry, is_new] = slopes_index.emplace(material.bump.get(), slopes.size());
-        if (is_new) slopes.push_back(slopes_of(*material.bump));
-        finish.bump = entry->second;
-      }
-      if (smooth) {
-        const auto [entry, is_new] = normals_index.emplace(mesh->data.get(), corner_normals.size());
-        if (is_new) add_corner_normals(*mesh->data, corner_normals);
-        finish.smooth = true;
-        finish.normals_offset = entry->second - std::int32_t(paints.size());
+  const auto add = [&](const Object& object, const Piece* piece) {
+    const Material& m = object.material;
+    const bool is_flat = !piece || flat.holds(*piece), has_pattern = m.checker || m.bump;
+    Finish finish{.material = &m, .first_primitive = is_flat ? std::int32_t(paints.size()) : 0};
+    if (piece) fit_to(*piece, is_flat, finish);
+    if (has_pattern) lay_out(object.shape, frame, finish);
+    const bool has_details = finish.appearance || m.rough > 0 || m.glass > 0 || m.emit > 0;
+
+    const int count = piece ? piece->count() : 1;
+    if (!m.checker && emitters.size() + count <= most_emitters &&
+        (m.emit > 0 ||
+         any_material(finish, [](auto& model) { return model.emission != Vec3f{}; }))) {
+      finish.can_be_sampled = piece || std::holds_alternative<Sphere>(object.shape) ||
+                              std::holds_alternative<Triangle>(object.shape);
+      for (int face = 0; face < count; ++face) {
+        const auto add_one = [&](const auto& s) {
+          add_emitter(s, steady_emission(finish, face), emitters);
+        };
+        piece ? piece->with_primitive(face, add_one)
+              : std::visit([&](const auto& s) { add_one(frame.to_local(s)); }, object.shape);
       }
     }
-    paints.insert(paints.end(), mesh ? mesh->data->faces.size() : 1, paint);
-  }
 
-  for_each_leaf(geometry, [&](Ref ref) {
-    Types::with(ref.type(), [&]<class S> {
-      for (int place = 0; place < ref.count(); ++place) {
-        paints[geometry.leaf<S>(ref).primitive[place]].place = Ref(ref.type(), ref.index(), place);
-      }
-    });
-  });
+    Paint paint{packed(m.colour), float(m.reflect)};
+    if (has_pattern || has_details || finish.smooth) {
+      paint.finish = std::int32_t(finishes.size());
+      finishes.push_back(finish);
+    }
+    is_flat ? void(paints.insert(paints.end(), count, paint)) : of_instances.push_back(paint);
+    smooth |= finish.smooth;
+    patterned |= has_pattern;
+    detailed |= has_details;
+    masked |= any_material(finish, [](auto& model) { return model.alpha_cutoff > 0; });
+    glassy |=
+        m.glass > 0 || any_material(finish, [](auto& model) { return model.transmission > 0; });
+  };
+  for (const Object& object : scene.objects) {
+    const Mesh* mesh = std::get_if<Mesh>(&object.shape);
+    mesh ? for_each_piece(frame.to_local(*mesh), [&](const Piece& piece) { add(object, &piece); })
+         : add(object, nullptr);
+  }
+  paints.insert(paints.end(), of_instances.begin(), of_instances.end());
+
+  std::vector<double> powers(emitters.size());
+  std::ranges::transform(emitters, powers.begin(), power_of);
+  by_power = Lottery(powers);
 }
 
 }  // namespace raylane::kernel

@@ -2,6 +2,7 @@ shade_sets = []
 foreach name, flags : flags_of_set
   shade_sets += static_library(
     'shade-' + name,
+    'paths.cpp',
     'sample.cpp',
     all_shapes,
     cpp_args: flags,
@@ -13,7 +14,9 @@ kernel_sets += shade_sets
 
 shade_lib = static_library(
   'shade',
+  'backend.cpp',
   'lighting.cpp',
+  'looks.cpp',
   'materials.cpp',
   'tally.cpp',
   link_whole: shade_sets,

@@ -1,9 +1,7 @@
 /// One sample of a run of a block's pixels, on its way through the stages.
 #pragma once
 
-#include "shade/kernels.hpp"
-#include "trace/all_shapes.hpp"
-#include "trace/entry_points.hpp"
+#include "shade/masks.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 
@@ -33,17 +31,17 @@ struct Pass {
   }
 
   /// Traces rays of which `live` are real. Ray i belongs to pixel `begin` + i mod count().
-  void trace(RayKind kind, RaySpan rays, Query query, int live) const {
+  /// Returns the seconds that it took, if the frame is timed.
+  double trace(RayKind kind, RaySpan rays, Query query, int live) const {
     rays.tie = picture_tie;
     RayCounts& counts = tally.rays;
     std::uint64_t* const totals[]{&counts.primary, &counts.shadow, &counts.secondary};
     constexpr Step step_of[]{Step::primary, Step::shadow, Step::secondary};
     *totals[int(kind)] += live;
     if (tally.counting) record(kind, Stage::generate, live, busy_packets(rays) * lanes);
-    RAYLANE_ISA::trace(shot.scene.geometry, rays, query, shot.settings.traversal, work.scratch,
-                       tally.counting ? &tally.probe : nullptr);
+    trace_through_masks(shot, rays, query, work, tally.counting ? &tally.probe : nullptr);
     if (tally.counting) tally.keep(kind, rays, query);
-    tally.lap(step_of[int(kind)]);
+    return tally.lap(step_of[int(kind)]);
   }
 
   void record(RayKind kind, Stage stage, int busy, int total) const {
@@ -53,15 +51,5 @@ struct Pass {
     tally.probe.lanes(stage, busy, total, lanes);
   }
 };
-
-/// From 0xBBGGRR.
-inline Vector colour_of(const Int& packed) {
-  const auto channel = [&](int shift) { return to_float((packed >> shift) & Int(255)); };
-  return Vector{channel(0), channel(8), channel(16)} * Float(1.0F / 255);
-}
-
-/// A rounded hit point may lie on the wrong side of its surface, by a few units in the last place
-/// of the numbers that made it. Lifting it by this fraction of them puts it on the right side.
-inline constexpr float lift = 0x1p-20F;
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,56 +1,90 @@
-// A ray's journey from the camera to its pixel. Start reading at `journey`.
+// A ray's journey from the camera to its pixel, under Phong shading. Start reading at `journey`.
 #include "shade/ambient.hpp"
+#include "shade/camera_rays.hpp"
 #include "shade/film.hpp"
-#include "shade/surfaces.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
+
+/// In paths.cpp. Adds so many samples of the path tracer.
+void follow_paths(const Pass& pass, int samples);
+
 namespace {
 
-/// Aims a ray through each pixel, and counts them. Pixels beyond the image's edge get idle rays.
-int aim_camera_rays(const Pass& pass) {
-  Workspace& work = pass.work;
-  const Lens& lens = pass.shot.lens;
-  const Size size = pass.shot.settings.size;
-  const Sample2 within = spread(pass.sample);
-  // Counted from the middle of the image, so that the ray there is exactly the view direction.
-  const Float left(float(pass.corner.x + within.u - lens.middle_x));
-  const Float top(float(pass.corner.y + within.v - lens.middle_y));
-  const Float columns(float(size.width - pass.corner.x)), rows(float(size.height - pass.corner.y));
-  const auto batch_of = [](const Vec3& a) { return vector_of<Float>(vector_of<float>(a)); };
-  const Vector forward = batch_of(lens.forward), across = batch_of(lens.across);
-  const Vector down = batch_of(lens.down);
+struct Found {
+  int hits = 0, going_on = 0;
+  float nearest = infinity;  ///< The least magnitude of a point hit.
+};
 
-  int live = 0;
+/// Describes the surface at each ray's hit, and splits the ray's throughput between that surface
+/// and, if `may_go_on` holds, what it mirrors or lets through.
+RAYLANE_HOT Found find_surfaces(const Pass& pass, RayKind kind, bool may_go_on) {
+  Workspace& work = pass.work;
+  const Materials& materials = pass.shot.scene.materials;
+  const bool from_eye = kind == RayKind::primary;
+  Found found;
+  Float nearest(infinity);
+  int packets = 0;
   for (int first = pass.begin; first < pass.end; first += lanes) {
-    const Float x = load<Float>(pass.order.x + first), y = load<Float>(pass.order.y + first);
-    const Mask inside = x < columns && y < rows;
-    store(work.path.direction, first,
-          direction_of(forward + across * (left + x) + down * (top + y)));
-    store(work.path.reach + first, select(inside, Float(infinity), Float(idle)));
-    store(work.sample, first, vector_of<Float>(Vec3f{}));
-    live += std::popcount(bits(inside));
+    const Mask hit = pass.has_hit(first);
+    if (!any(hit)) continue;
+    const PaintedHits hits(pass.shot.scene, load<Int>(work.path.primitive + first),
+                           load<Int>(work.path.instance + first), hit);
+    const Interaction at = interact(
+        hits, hit,
+        from_eye ? vector_of<Float>(pass.shot.eye.position) : load(work.path.origin, first),
+        load(work.path.direction, first),
+        select(hit, load<Float>(work.path.distance + first), Float(0)), false);
+    store(work.path.origin, first, at.before);
+    store(work.face_normal, first, at.face_normal);
+    store(work.normal, first, at.look.normal);
+    if (materials.smooth) store(work.weights, first, at.weights);
+
+    const Float throughput =
+        select(hit, from_eye ? Float(1) : load<Float>(work.throughput + first), Float(0));
+    Float onwards = at.look.reflect * (Float(1) - at.look.rough);
+    if (materials.glassy) {
+      const Float through = at.look.glass * (Float(1) - at.look.reflect) * glass_passes;
+      store(work.passes + first, select(through > onwards, Float(1), Float(0)));
+      store(work.beyond, first, at.beyond);
+      onwards = max(onwards, through);
+    }
+    if (materials.detailed)
+      store(work.sample, first, load(work.sample, first) + at.look.emission * throughput);
+    const Float passed_on = may_go_on ? throughput * onwards : Float(0);
+    store(work.albedo, first, at.look.colour * (throughput - passed_on));
+    store(work.throughput + first, passed_on);
+
+    nearest = min(nearest, select(hit, at.extent, nearest));
+    found.hits += std::popcount(bits(hit));
+    found.going_on += std::popcount(bits(passed_on > Float(0)));
+    ++packets;
   }
-  pass.tally.lap(Step::generate);
-  return live;
+  found.nearest = smallest(nearest);
+  pass.record(kind, Stage::shade, found.hits, packets * lanes);
+  pass.tally.lap(Step::surface);
+  return found;
 }
 
-/// Turns each path ray that has throughput left into its mirror image, and idles the rest.
-void aim_mirror_rays(const Pass& pass) {
+/// Sends on each ray that has throughput left, from a mirror or through glass, and idles the rest.
+void aim_next_rays(const Pass& pass) {
   Workspace& work = pass.work;
   for (int first = pass.begin; first < pass.end; first += lanes) {
     Mask going = pass.has_hit(first);
     if (any(going)) {
       going = going && load<Float>(work.throughput + first) > Float(0);
-      const Vector direction = load(work.path.direction, first);
-      const auto mirrored = [&](const Vector& normal) {
-        return direction - normal * (dot(direction, normal) * 2.0F);
-      };
       // A tilted normal may send the ray into the surface; the true one never does.
-      const Vector face_normal = load(work.face_normal, first);
-      const Vector tilted = mirrored(load(work.normal, first));
-      const Mask leaves = dot(tilted, face_normal) > Float(0);
-      store(work.path.direction, first,
-            direction_of(select(leaves, tilted, mirrored(face_normal))));
+      const Vector direction = load(work.path.direction, first),
+                   face_normal = load(work.face_normal, first);
+      const Vector tilted = mirrored(direction, load(work.normal, first));
+      Vector next = direction_of(
+          select(dot(tilted, face_normal) > Float(0), tilted, mirrored(direction, face_normal)));
+      if (pass.shot.scene.materials.glassy) {
+        const Mask passes = load<Float>(work.passes + first) > Float(0);
+        store(work.path.origin, first,
+              select(passes, load(work.beyond, first), load(work.path.origin, first)));
+        next = select(passes, direction, next);
+      }
+      store(work.path.direction, first, next);
     }
     store(work.path.reach + first, select(going, Float(infinity), Float(idle)));
   }
@@ -61,41 +95,41 @@ void journey(const Pass& pass) {
   const Shot& shot = pass.shot;
   RayKind kind = RayKind::primary;
   RaySpan rays = pass.work.path.from(shot.eye, block_rays);
-  int live = aim_camera_rays(pass);
+  int live = aim_camera_rays(pass, pass.sample, pass.work.path, 0);
 
   for (int bounces = 0;; ++bounces) {
     pass.trace(kind, rays.part(pass.begin, pass.count()), Query::nearest, live);
     const Found found = find_surfaces(pass, kind, bounces < shot.settings.mirror_depth);
-    if (found.hits == 0) break;
-    if (shot.settings.aov != Aov::colour) {
-      show_aov(pass);
-      break;
-    }
+    if (shot.settings.aov != Aov::colour) return show_aov(pass);
+    if (found.hits == 0) return;
 
     add_ambient(pass, found.hits);
     for (std::size_t i = 0; i < shot.scene.lighting.lamps.size(); ++i) {
       shine(pass, shot.lamps[i], found.nearest);
     }
-    if (found.mirrors == 0) break;
+    if (found.going_on == 0) return;
 
-    aim_mirror_rays(pass);
+    aim_next_rays(pass);
     kind = RayKind::secondary;
     rays = pass.work.path.scattered(block_rays);
-    live = found.mirrors;
-  }
-  develop(pass);
-}
-
-void sample_block(const Shot& shot, PixelOffset corner, int sample, Workspace& workspace,
-                  Tally& tally) {
-  const int run = shot.soft_shadows ? block_rays / 4 : block_rays;
-  for (int begin = 0; begin < block_rays; begin += run) {
-    journey({shot, workspace, tally, shot.order(), corner, sample, begin, begin + run});
+    live = found.going_on;
   }
 }
 
 }  // namespace
 
-const Kernels kernels{trace, answer, sample_block};
+int sample_block(const Shot& shot, PixelOffset corner, int done, Workspace& workspace,
+                 Tally& tally) {
+  const Settings& settings = shot.settings;
+  const int samples = settings.paths ? min(window_rays / block_rays, settings.samples - done) : 1;
+  const int run = shot.soft_shadows ? block_rays / 4 : block_rays;
+  for (int begin = 0; begin < block_rays; begin += run) {
+    const Pass pass{shot,  workspace,  tally, shot.order(), corner, settings.first_sample + done,
+                    begin, begin + run};
+    settings.paths ? follow_paths(pass, samples) : journey(pass);
+    develop(pass);
+  }
+  return samples;
+}
 
 }  // namespace raylane::kernel::RAYLANE_ISA

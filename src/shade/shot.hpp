@@ -12,19 +12,21 @@ namespace raylane::kernel {
 /// Wider than a query's, so that surfaces that coincide show no speckle however each was rounded.
 inline constexpr float picture_tie = 0x1p-19F;
 
-/// What there is to see, all in the geometry's coordinates.
+/// What there is to see, all in the assembly's coordinates.
 struct Scenery {
   const ShapeList& shapes;
-  const Geometry& geometry;
+  const Assembly& assembly;
   const Materials& materials;
   const Lighting& lighting;
 };
 
 struct Settings {
   Size size;
-  int samples, ao_rays, mirror_depth;
+  int first_sample, samples, ao_rays, mirror_depth, bounces;
   Aov aov;
   Traversal traversal;
+  bool paths, compaction, sorting;
+  bool sums;  ///< The result is the sum of the samples, and not bytes.
 };
 
 struct Shot {

@@ -1,184 +1,124 @@
-/// From hits to points, normals and colours.
+/// From hits to points, normals and colours, for both ways of shading.
 #pragma once
 
-#include "shade/finish.hpp"
+#include "shade/patterns.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-/// What the rays of one packet have hit. A lane without a hit repeats one that has.
-class PacketHits {
- public:
-  PacketHits(const Scenery& scene, const std::int32_t* primitives, const Mask& hit)
-      : scene_(scene), leader_(primitives[first_lane(bits(hit))]) {
-    const Int filled = select(hit, load<Int>(primitives), Int(leader_));
-    store(primitives_, filled);
-    uniform_ = !any(float_mask(filled != Int(leader_)));
-  }
+/// A rounded hit point may lie on the wrong side of its surface, by a few units in the last place
+/// of the numbers that made it. Lifting it by this fraction of them puts it on the right side.
+inline constexpr float lift = 0x1p-20F;
 
-  /// A number of each lane's Paint.
-  template <class F, class Field>
-  [[nodiscard]] F paint(const Field& field) const {
-    return each<F>([&](std::int32_t primitive) { return field(paint_of(primitive)); });
-  }
-
-  /// Calls `action.operator()<S>(lanes)` for each type S, with the lanes of `hit` that have it.
-  template <class Action>
-  void for_each_type(const Mask& hit, const Action& action) const {
-    const Int types = paint<Int>([](const Paint& paint) { return paint.place.type(); });
-    for (unsigned rest = bits(hit); rest != 0;) {
-      const int type = paint_of(primitives_[first_lane(rest)]).place.type();
-      const Mask chosen = hit && float_mask(types == Int(type));
-      Types::with(type, [&]<class S> { action.template operator()<S>(chosen); });
-      rest &= ~bits(chosen);
-    }
-  }
-
-  /// The primitives of the `chosen` lanes, which are of type S.
-  template <class S>
-  [[nodiscard]] Packed<S, Float> shapes(const Mask& chosen) const {
-    const Ref first = paint_of(primitives_[first_lane(bits(chosen))]).place;
-    if (uniform_) return one_of(scene_.geometry.leaf<S>(first), first.place());
-    const float* fields[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      const Ref own = paint_of(primitives_[lane]).place;
-      const Ref ref = own.type() == Types::index<S> ? own : first;
-      fields[lane] = &scene_.geometry.leaf<S>(ref).fields[0][0] + ref.place();
-    }
-    return unpack<S, Float>(
-        [&](int f) { return from_lanes<Float>([&](int lane) { return fields[lane][f * fan]; }); });
-  }
-
-  /// Calls `action(finish, lanes)` for each finish that the `chosen` lanes have.
-  template <class Action>
-  void for_each_finish(const Mask& chosen, const Action& action) const {
-    const Int finishes = paint<Int>([](const Paint& paint) { return paint.finish; });
-    for (unsigned rest = bits(chosen && float_mask(finishes > Int(plain))); rest != 0;) {
-      const std::int32_t index = paint_of(primitives_[first_lane(rest)]).finish;
-      const Mask same = chosen && float_mask(finishes == Int(index));
-      action(scene_.materials.finishes[index], same);
-      rest &= ~bits(same);
-    }
-  }
-
-  /// Blends the corner normals of the `chosen` lanes' triangles; zero for a flat face.
-  [[nodiscard]] Vector blended_normal(const Finish& finish, const Mask& chosen,
-                                      const Vector& weights) const {
-    const std::int32_t first = primitives_[first_lane(bits(chosen))];
-    std::int32_t index[lanes];
-    store(index, select(chosen, load<Int>(primitives_), Int(first)) + finish.normals_offset);
-    const auto corner = [&](int which) {
-      const auto along = [&](int axis) {
-        return from_lanes<Float>([&](int lane) {
-          return component(scene_.materials.corner_normals[index[lane]][which], axis);
-        });
-      };
-      return Vector{along(0), along(1), along(2)};
-    };
-    return direction_of(corner(0) * weights.x + corner(1) * weights.y + corner(2) * weights.z);
-  }
-
- private:
-  [[nodiscard]] const Paint& paint_of(std::int32_t primitive) const {
-    return scene_.materials.paints[primitive];
-  }
-
-  /// Most packets see one primitive, and a broadcast is much cheaper than a gather.
-  template <class F, class Value>
-  [[nodiscard]] F each(const Value& value_of) const {
-    if (uniform_) return F(value_of(leader_));
-    return from_lanes<F>([&](int lane) { return value_of(primitives_[lane]); });
-  }
-
-  const Scenery& scene_;
-  std::int32_t leader_, primitives_[lanes];
-  bool uniform_;
+struct Interaction {
+  Look<Float> look;    ///< Its normal is on the viewer's side.
+  Vector face_normal;  ///< On the viewer's side.
+  Float side;          ///< 1 if the viewer is outside, and else −1.
+  Vector weights;
+  Vector before, beyond;  ///< Points just off the surface, from which rays never hit it.
+  Float extent;           ///< Of the numbers that made the point.
 };
 
-/// `normal`, turned if need be to the side of `side`.
-inline Vector towards(const Vector& side, const Vector& normal) {
-  return normal * copysign(Float(1), dot(side, normal));
+/// Blends the corner normals of the `finished` lanes that are smooth. Zero for the rest.
+inline Vector blended_normal(const PaintedHits& hits, unsigned finished, const Vector& weights) {
+  struct Corners {
+    Vector3<Vec3f> normals{};
+  } each[lanes];
+  for (const int lane : SetBits{hits.uniform ? 1 : finished}) {
+    const auto [finish, face, unused] = hits.spot(lane, {});
+    if (!finish.smooth) continue;
+    const auto normal = [&, &mesh = *finish.mesh, &turn = finish.for_normals,
+                         at = face](int corner) {
+      return turn * vector_of<float>(mesh.normals[mesh.faces[at][corner]]);
+    };
+    each[lane].normals = {normal(0), normal(1), normal(2)};
+  }
+  const auto [a, b, c] =
+      gather_struct<Vector3<Vector>>(hits.uniform, [&](int lane) { return each + lane; });
+  const Mask all_given = min(min(magnitude(a), magnitude(b)), magnitude(c)) > Float(0);
+  const Vector blend =
+      direction_of(a) * weights.x + direction_of(b) * weights.y + direction_of(c) * weights.z;
+  return direction_of(blend) * select(all_given, Float(1), Float(0));
 }
 
-struct Shading {
-  Vector face_normal, normal, albedo;
-  Float size;
-};
-
-inline Shading shading_at(const Materials& materials, const PacketHits& hits, const Mask& hit,
-                          const Vector& point, const Vector& to_viewer) {
-  Shading at{to_viewer, to_viewer,
-             colour_of(hits.paint<Int>([](const Paint& paint) { return paint.colour; })), Float(0)};
-  hits.for_each_type(hit, [&]<class S>(const Mask& chosen) {
-    const Packed<S, Float> shapes = hits.shapes<S>(chosen);
-    const Surface surface = Kernel<S>::surface(shapes, point);
-    const Vector facing = towards(to_viewer, surface.normal);
-    at = {select(chosen, facing, at.face_normal), select(chosen, facing, at.normal), at.albedo,
-          select(chosen, surface.size, at.size)};
-
-    if (materials.finishes.empty()) return;
-    hits.for_each_finish(chosen, [&](const Finish& finish, const Mask& same) {
-      if constexpr (std::is_same_v<S, Triangle>) {
-        if (finish.smooth) {
-          const Vector weights = Kernel<S>::barycentrics(shapes, point);
-          const Vector smooth = hits.blended_normal(finish, same, weights);
-          const Mask usable = same && dot(smooth, smooth) > Float(0.5F);
-          at.normal = select(usable, towards(facing, smooth), at.normal);
-        }
-      }
-      if (finish.checker == plain && finish.bump == plain) return;
-      apply_pattern<S>(materials, finish, same, point, surface.normal, at.albedo, at.normal);
+/// For the lanes that are `finished`. Until its end, normals point outwards.
+RAYLANE_HOT [[gnu::noinline]] inline void apply_finishes(const PaintedHits& hits,
+                                                         const Mask& finished, const Vector& point,
+                                                         const Vector& outwards, bool linear,
+                                                         Interaction& at) {
+  const Materials& materials = hits.materials;
+  Look<Float>& look = at.look;
+  if (materials.smooth) {
+    const Vector smooth = blended_normal(hits, bits(finished), at.weights);
+    look.normal = select(dot(smooth, smooth) > Float(0.5F),
+                         smooth * copysign(Float(1), dot(smooth, outwards)), look.normal);
+  }
+  Float winding(1);
+  if (materials.detailed) {
+    const unsigned chosen = bits(finished);
+    winding = from_lanes<Float>([&](int lane) {
+      return (chosen >> lane & 1) != 0 && hits.finish_of(lane).inside_out ? -1.0F : 1.0F;
     });
-  });
+    look.normal = look.normal * winding;
+    const UnpackedVector weights(at.weights);
+    Unpacked<Look<Float>, Look<float>> looks(look);
+    for (const int lane : SetBits{chosen}) {
+      Look<float> one = looks[lane];
+      add_details(hits.spot(lane, weights[lane]), linear, one);
+      looks.set(lane, one);
+    }
+    look = looks.packed();
+    look.normal = look.normal * winding;
+  }
+  if (materials.patterned) {
+    const Int finishes = hits.paint(&Paint::finish);
+    hits.for_each_type([&]<class S>(const Mask& of_type) {
+      for (unsigned rest = bits(of_type && finished); rest != 0;) {
+        const Finish& finish = hits.finish_of(first_lane(rest));
+        const Mask same =
+            of_type && float_mask(finishes == Int(int(&finish - materials.finishes.data())));
+        if (finish.cells_per_unit > 0)
+          apply_pattern<S>(finish, same, point, outwards, at.side, linear, look);
+        rest &= ~bits(same);
+      }
+    });
+  }
+  look.emission = look.emission + look.colour * look.emit;
+  look.normal = look.normal * at.side;
+  at.side *= winding;
+}
+
+/// `distance` is 0 where there is no hit.
+inline Interaction interact(const PaintedHits& hits, const Mask& hit, const Vector& origin,
+                            const Vector& direction, const Float& distance, bool linear) {
+  const Materials& materials = hits.materials;
+  const Vector zero = vector_of<Float>(Vec3f{}), step = direction * distance, point = origin + step;
+  const Contact contact = hits.contact(origin, zero, step, materials.smooth || materials.detailed);
+  const Float side = copysign(Float(1), -dot(contact.normal, direction));
+  const Float extent = magnitude(point) + magnitude(origin);
+  // In a crease two surfaces tie. Stopping short keeps the point in front of the loser too.
+  const Vector clearance =
+      contact.normal * (side * (extent + contact.size) * lift) - step * Float(2 * picture_tie);
+  const Float none(0);
+  Interaction at{{contact.normal * side, colour_of(hits.paint(&Paint::colour), linear), zero,
+                  hits.paint(&Paint::reflect), none, none, Float(1), none, none},
+                 contact.normal * side,
+                 side,
+                 contact.weights,
+                 point + clearance,
+                 point - clearance,
+                 extent};
+  if (materials.finishes.empty()) return at;
+  if (const Mask finished = hits.finished(hit); any(finished)) {
+    Interaction copy = at;  // So that the usual case stays in registers.
+    copy.look.normal = contact.normal;
+    apply_finishes(hits, finished, point, contact.normal, linear, copy);
+    at = copy;
+  }
   return at;
 }
 
-struct Found {
-  int hits = 0, mirrors = 0;
-  float nearest = infinity;  ///< The least magnitude of a point hit.
-};
-
-/// Describes the surface at each path ray's hit, and splits the ray's throughput between
-/// that surface and, if `mirrors` holds, its mirror ray.
-RAYLANE_HOT inline Found find_surfaces(const Pass& pass, RayKind kind, bool mirrors) {
-  Workspace& work = pass.work;
-  const bool from_eye = kind == RayKind::primary;
-  Found found;
-  Float nearest(infinity);
-  int packets = 0;
-  for (int first = pass.begin; first < pass.end; first += lanes) {
-    const Mask hit = pass.has_hit(first);
-    if (!any(hit)) continue;
-    const PacketHits hits(pass.shot.scene, work.path.primitive + first, hit);
-    const Vector origin =
-        from_eye ? vector_of<Float>(pass.shot.eye.position) : load(work.path.origin, first);
-    const Vector direction = load(work.path.direction, first);
-    const Float distance = select(hit, load<Float>(work.path.distance + first), Float(0));
-    const Vector point = origin + direction * distance;
-    const Shading at = shading_at(pass.shot.scene.materials, hits, hit, point, -direction);
-
-    const Float extent = magnitude(point) + magnitude(origin);
-    // In a crease two surfaces tie. Stopping short keeps the point in front of the loser too.
-    const Vector short_of = origin + direction * (distance * (1 - 2 * picture_tie));
-    store(work.path.origin, first, short_of + at.face_normal * ((extent + at.size) * lift));
-    store(work.face_normal, first, at.face_normal);
-    store(work.normal, first, at.normal);
-
-    const Float throughput =
-        select(hit, from_eye ? Float(1) : load<Float>(work.throughput + first), Float(0));
-    const Float reflect = hits.paint<Float>([](const Paint& paint) { return paint.reflect; });
-    const Float passed_on = mirrors ? throughput * reflect : Float(0);
-    store(work.albedo, first, at.albedo * (throughput - passed_on));
-    store(work.throughput + first, passed_on);
-
-    nearest = min(nearest, select(hit, extent, nearest));
-    found.hits += std::popcount(bits(hit));
-    found.mirrors += std::popcount(bits(passed_on > Float(0)));
-    ++packets;
-  }
-  found.nearest = smallest(nearest);
-  pass.record(kind, Stage::shade, found.hits, packets * lanes);
-  pass.tally.lap(Step::surface);
-  return found;
+inline Vector mirrored(const Vector& direction, const Vector& normal) {
+  return direction - normal * (dot(direction, normal) * 2.0F);
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,12 +1,15 @@
 #include "shade/tally.hpp"
 
+#include <utility>
+
 namespace raylane::kernel {
 
-void Tally::lap(Step step) {
-  if (!timing) return;
-  const auto now = std::chrono::steady_clock::now();
-  block.step_seconds[std::size_t(step)] += std::chrono::duration<double>(now - lap_start).count();
-  lap_start = now;
+double Tally::lap(Step step) {
+  if (!timing) return 0;
+  const auto start = std::exchange(lap_start, std::chrono::steady_clock::now());
+  const double seconds = std::chrono::duration<double>(lap_start - start).count();
+  block.step_seconds[std::size_t(step)] += seconds;
+  return seconds;
 }
 
 void Tally::keep(RayKind kind, const RaySpan& traced, Query query) {

@@ -12,6 +12,7 @@ struct Tally {
   RayCounts rays;
 
   BlockWork block;  ///< The one in hand.
+  Bounces bounces{};
 
   bool counting = false;
   Probe probe;
@@ -22,8 +23,8 @@ struct Tally {
   bool timing = false;
   std::chrono::steady_clock::time_point lap_start;
 
-  /// Charges the time since the last lap to `step`.
-  void lap(Step step);
+  /// Charges the time since the last lap to `step`, and returns it.
+  double lap(Step step);
   /// Keeps a random share of rays that have just been traced.
   void keep(RayKind kind, const RaySpan& traced, Query query);
 };

@@ -8,6 +8,15 @@
 
 namespace raylane::kernel {
 
+/// Paths, or their shadow rays, between two stages.
+struct PathQueue {
+  RayBuffer<window_rays> rays;
+  Vector3<Column<float, window_rays>> throughput;  ///< Of a shadow ray: the light that it brings.
+  Column<float, window_rays> density;  ///< With which its direction was drawn; 0 after a mirror.
+  Column<std::int32_t, window_rays> path;  ///< Its pixel's ray, plus `block_rays` for each sample.
+  int count;
+};
+
 struct Workspace {
   using Floats = Column<float, block_rays>;
 
@@ -16,12 +25,21 @@ struct Workspace {
   RayBuffer<block_rays> path;
   Vector3<Floats> face_normal, normal;  ///< Towards the viewer; the second is for shading.
   Vector3<Floats> albedo;               ///< Times this hit's weight in the sample.
-  Floats throughput;                    ///< The weight that is left for the mirror ray.
+  Floats throughput;                    ///< The weight that is left for the next ray.
+  Vector3<Floats> weights;              ///< Of a smooth face's corners.
+  Vector3<Floats> beyond;               ///< Where a ray goes on from behind glass.
+  Floats passes;                        ///< 1 if it does.
 
   RayBuffer<block_rays> shadow;
   Floats strength;  ///< Of the light that each shadow ray would bring.
   RayBuffer<window_rays> occlusion;
   Floats shift_u, shift_v;  ///< Each pixel's own shift of the occlusion rays.
+
+  PathQueue paths[2], shadows[2];
+  Column<Entry, window_rays> hits, spare_hits;
+
+  RayBuffer<window_rays> retry;  ///< Rays that have met a hole in a mask.
+  Column<query::Face, window_rays> retry_ignore;
 
   Vector3<Floats> sample, sum;
   Column<std::int32_t, block_rays> pixels;  ///< As bytes: red, green, blue, alpha.

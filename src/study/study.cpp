@@ -69,7 +69,7 @@ Report run(Scene scene, const Settings& settings) {
   const Clock::time_point start = Clock::now();
   const World world(std::move(scene), settings.frame.threads);
   figures.build_seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  figures.bvh = shape_of(*world.picture().geometry);
+  figures.bvh = shape_of(*world.picture().assembly->flat);
   report.warnings = world.picture().warnings;
 
   try {

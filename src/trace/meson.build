@@ -39,6 +39,7 @@ foreach set : instruction_sets
   kernel_sets += static_library(
     'trace-' + set[0],
     'answer.cpp',
+    'instances.cpp',
     'trace.cpp',
     all_shapes,
     cpp_args: flags,
@@ -50,6 +51,8 @@ endforeach
 trace_lib = static_library(
   'trace',
   'probe.cpp',
+  'query.cpp',
+  'radix_sort.cpp',
   'watertight.cpp',
   cpp_args: '-ffp-contract=off',
   link_whole: kernel_sets,

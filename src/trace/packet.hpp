@@ -1,7 +1,7 @@
 /// Rays, hits and primitives in batches. F is a batch of floats, or a float.
 #pragma once
 
-#include "geometry/geometry.hpp"
+#include "geometry/assembly.hpp"
 #include "trace/lane_sets.hpp"
 #include "trace/ray_span.hpp"
 
@@ -52,6 +52,11 @@ inline Vector3<F> direction_of(const Vector3<F>& a) {
   return a * (F(1) / sqrt(max(dot(a, a), F(0x1p-120F))));
 }
 
+template <class F>
+inline MaskOf<F> is_in_range(const Vector3<F>& origin) {
+  return magnitude(origin) < F(float(LocalFrame::range));
+}
+
 inline Vector select(const Mask& mask, const Vector& yes, const Vector& no) {
   return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
 }
@@ -59,6 +64,30 @@ inline Vector select(const Mask& mask, const Vector& yes, const Vector& no) {
 template <class Array>
 inline Vector load(const Vector3<Array>& from, int first) {
   return {load<Float>(from.x + first), load<Float>(from.y + first), load<Float>(from.z + first)};
+}
+
+inline Vector gather_lanes(const Vector3<const float*>& from, const std::int32_t* places) {
+  return {gather_lanes(from.x, places), gather_lanes(from.y, places), gather_lanes(from.z, places)};
+}
+
+/// A struct of floats in each lane, as a struct of vectors. Lane i has `*plain_of(i)`. Most packets
+/// are `uniform`, and a broadcast is much cheaper than a gather.
+template <class Wide, class PlainOf>
+inline Wide gather_struct(bool uniform, const PlainOf& plain_of, int stride = 1) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    struct {
+      Float fields[sizeof...(I)];
+    } wide;
+    const auto field = [&](int lane, int f) {
+      return static_cast<const float*>(static_cast<const void*>(plain_of(lane)))[f * stride];
+    };
+    if (uniform) {
+      ((wide.fields[I] = Float(field(0, I))), ...);
+    } else {
+      ((wide.fields[I] = from_lanes<Float>([&](int lane) { return field(lane, I); })), ...);
+    }
+    return std::bit_cast<Wide>(wide);
+  }(std::make_integer_sequence<int, sizeof(Wide) / sizeof(Float)>{});
 }
 
 inline Vec3f element(const Vector3<const float*>& from, int i) {

@@ -45,8 +45,16 @@ void Probe::renumber(int first, const std::int32_t* from, int run) {
   from_ = from;
 }
 
+void Probe::redirect(const Entry* entries, int first) {
+  renumber(0);
+  entries_ = entries;
+  entries_first_ = first;
+}
+
 Cost& Probe::cost_of(int ray) {
-  return costs_[(first_ + (from_ ? (from_[ray / run_] & -run_) + ray % run_ : ray)) % period_];
+  ray = first_ + (from_ ? (from_[ray / run_] & -run_) + ray % run_ : ray);
+  ray = entries_first_ + (entries_ ? entries_[ray].ray : ray);
+  return costs_[(owners ? owners[ray] : ray) % period_];
 }
 
 void Probe::test(Stage stage, int type, LaneCount count) {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "core/counters.hpp"
-#include "raylane/tracing.hpp"
+#include "trace/scratch.hpp"
 
 namespace raylane::kernel {
 
@@ -27,6 +27,11 @@ class Probe {
   /// From now on ray i stands for ray `first` + i. With `from`, the rays come in runs, and run k
   /// stands for the one that holds ray `first` + `from[k]`.
   void renumber(int first, const std::int32_t* from = nullptr, int run = 1);
+  /// After that renumbering, ray i stands for ray `first` + `entries[i].ray`, or `first` + i.
+  void redirect(const Entry* entries, int first);
+
+  const std::int32_t* owners =
+      nullptr;  ///< If set, ray i is charged as ray `owners[i]` in the end.
 
  private:
   Cost& cost_of(int ray);
@@ -36,6 +41,8 @@ class Probe {
   Cost* costs_ = nullptr;
   int period_ = 1, first_ = 0, run_ = 1;
   const std::int32_t* from_ = nullptr;
+  const Entry* entries_ = nullptr;
+  int entries_first_ = 0;
 };
 
 }  // namespace raylane::kernel

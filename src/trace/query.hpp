@@ -1,22 +1,50 @@
 /// The caller's own rays, on their way to the kernels.
 #pragma once
 
-#include "raylane/tracing.hpp"
-#include "trace/scratch.hpp"
+#include "geometry/assembly.hpp"
+#include "trace/probe.hpp"
 
 namespace raylane::kernel {
 
-/// Where the rays are and where their results go. Either `hits` or `blocked` is set.
+/// What is asked about the rays from `begin` to `end`: one of `hits`, `blocked` and `crossings`.
 struct RayQuery {
-  const Rays& rays;
-  const Hits* hits;
-  std::uint8_t* blocked;
-  Traversal traversal;
+  const query::Rays& rays;
+  std::size_t begin = 0, end = 0;
+  Traversal traversal = Traversal::automatic;
+  const query::Hits* hits = nullptr;
+  std::uint8_t* blocked = nullptr;
+  std::vector<query::Crossing>* crossings = nullptr;  ///< Appended to by ray, and else in no order.
+  bool describes_crossings = false;
+  bool numbers_overall = false;  ///< Faces are numbered through all instances.
 };
+
+// These two are compiled once, so that no kernel has a wide copy of the standard library's code.
+Vec3f unit_or_zero(const Vec3& direction);
+void append(std::vector<query::Crossing>& crossings, const query::Crossing& crossing);
 
 struct QueryScratch {
   RayBuffer<window_rays> imported;
+  Vector3<Column<float, window_rays>> origin_rest;
   Scratch traversal;
 };
+
+/// One source is compiled once for each instruction set, each time in a namespace of its own, and
+/// each copy is reached only through its table. See entry_points.hpp.
+struct Kernels {
+  void (*trace)(const Assembly&, const RaySpan&, Query, Traversal, Scratch&, Probe*);
+  void (*answer)(const Assembly&, const RayQuery&, QueryScratch&);
+};
+
+[[gnu::always_inline]] inline double number_at(const query::Numbers& numbers, std::size_t index) {
+  if (!numbers.data) return numbers.value;
+  const char* at = static_cast<const char*>(numbers.data) +
+                   (numbers.size == 1 ? 0 : std::ptrdiff_t(index) * numbers.stride);
+  const auto read = [&](auto value) { return __builtin_memcpy(&value, at, sizeof value), value; };
+  return numbers.doubles ? read(0.0) : read(0.0F);
+}
+
+[[gnu::always_inline]] inline Vec3 vector_at(const query::Vectors& vectors, std::size_t index) {
+  return {number_at(vectors.x, index), number_at(vectors.y, index), number_at(vectors.z, index)};
+}
 
 }  // namespace raylane::kernel

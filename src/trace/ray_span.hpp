@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/vec.hpp"
+#include "raylane/query.hpp"
 
 namespace raylane::kernel {
 
@@ -26,6 +27,7 @@ struct Source {
   Vec3f position{};
   /// Hits nearer than this do not count. It is 0 unless a surface passes through the point.
   float near = 0;
+  Vec3f rest{};  ///< What rounding took from the position.
 };
 
 /// The arrays of the rays that come next. Memory would idle while a tile is traced, so they are
@@ -48,25 +50,25 @@ struct RaySpan {
   /// Hits whose distances differ by less than this fraction tie, and the lowest primitive wins.
   float tie = 0x1p-22F;
   Lookahead* lookahead = nullptr;
+  const float* near = nullptr;           ///< For each ray, in place of the source's.
+  const std::int32_t* ignore = nullptr;  ///< A primitive that the ray never hits.
+
+  // For instances alone.
+  std::int32_t* instance = nullptr;  ///< Out. May be `no_instance`.
+  Vector3<const float*> origin_rest{};
+  const query::Face* ignore_placed = nullptr;
 
   // A copy of these that was not inlined would be shared between instruction sets.
 
   [[nodiscard, gnu::always_inline]] bool shares_origin() const { return origin.x == nullptr; }
 
   [[nodiscard, gnu::always_inline]] RaySpan part(int first, int length) const {
-    const auto from_first = [&](const Vector3<const float*>& v) -> Vector3<const float*> {
-      return {v.x + first, v.y + first, v.z + first};
-    };
-    return {length,
-            source,
-            shares_origin() ? origin : from_first(origin),
-            from_first(direction),
-            reach + first,
-            distance + first,
-            primitive + first,
-            reach_scale,
-            tie,
-            lookahead};
+    RaySpan p = *this;
+    p.count = length;
+    const auto skip = [&](auto*&... arrays) { ((arrays += arrays ? first : 0), ...); };
+    for (auto* v : {&p.origin, &p.origin_rest, &p.direction}) skip(v->x, v->y, v->z);
+    skip(p.reach, p.distance, p.primitive, p.near, p.ignore, p.instance, p.ignore_placed);
+    return p;
   }
 };
 
@@ -74,7 +76,11 @@ struct RaySpan {
 /// from falling on the same cache sets.
 template <class T, int Count>
 struct alignas(64) Column {
-  T values[Count + widest];
+  union {
+    T values[Count + widest];
+  };
+
+  Column() {}  // NOLINT(modernize-use-equals-default): that would initialise the values.
 
   operator T*() { return values; }
   operator const T*() const { return values; }
@@ -84,13 +90,17 @@ struct alignas(64) Column {
 template <int Count>
 struct RayBuffer {
   Vector3<Column<float, Count>> origin, direction;
-  Column<float, Count> reach, distance;
-  Column<std::int32_t, Count> primitive;
+  Column<float, Count> reach, distance, near;
+  Column<std::int32_t, Count> primitive, instance, ignore;
 
-  RaySpan from(const Source& source, int count) {
-    return {count, source, {}, {direction.x, direction.y, direction.z}, reach, distance, primitive};
+  /// With no `near` or `ignore`.
+  [[gnu::always_inline]] RaySpan from(const Source& source, int count) {
+    RaySpan span{count, source,   {},       {direction.x, direction.y, direction.z},
+                 reach, distance, primitive};
+    span.instance = instance;
+    return span;
   }
-  RaySpan scattered(int count) {
+  [[gnu::always_inline]] RaySpan scattered(int count) {
     RaySpan span = from({}, count);
     span.origin = {origin.x, origin.y, origin.z};
     return span;

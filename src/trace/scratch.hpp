@@ -22,6 +22,7 @@ constexpr int stack_size(int depth) { return (bvh::fan - 1) * depth + 2 * widest
 /// All that a ray needs when it is alone in the lanes, in one cache line.
 struct alignas(64) LoneRay {
   Vec3f inverse, scaled_origin;
+  float near;
   float distance;       ///< No hit beyond it matters. It may lag behind the span's.
   std::int32_t number;  ///< In the span.
   Vec3f origin, direction;
@@ -33,6 +34,27 @@ struct alignas(64) LoneRay {
 struct Member {
   std::uint16_t ray;       ///< In `Scratch::lone`.
   std::uint16_t children;  ///< A bit for each that it enters.
+};
+
+/// A ray at a node or a leaf of the top tree, or with its sort key.
+struct Entry {
+  std::int32_t ray, key;
+};
+
+/// Stable, by the lowest `bits` of the keys. Returns whichever of the two arrays has the result.
+Entry* radix_sort(Entry* entries, Entry* spare, int count, int bits);
+
+/// For rays on their way through the top tree, each with a stack of its own.
+struct TopScratch {
+  static constexpr int stack_room = 48 * window_rays;
+
+  LoneRay lone[window_rays];
+  Column<std::int32_t, window_rays> top, walking;
+  Column<bvh::Ref, stack_room> stack;
+  Column<float, stack_room> stack_t_near;
+  Column<Entry, window_rays> entries, spare;
+  RayBuffer<window_rays> inner;        ///< In the coordinates of their instances.
+  Column<float, window_rays> stretch;  ///< From the assembly's distances to theirs.
 };
 
 struct Scratch {
@@ -53,6 +75,8 @@ struct Scratch {
   Column<float, window_rays> map_x, map_y;
   Numbers key, half_sorted, sorted_from;
   RayBuffer<window_rays> sorted;
+
+  TopScratch instances;
 };
 
 }  // namespace raylane::kernel

@@ -80,7 +80,7 @@ double edge_function(const Vec3& from, const Vec3& to) {
 }  // namespace
 
 float watertight_distance(const Leaf<Triangle>& leaf, int place, const Vec3f& origin,
-                          const Vec3f& direction) {
+                          const Vec3f& direction, Edges edges) {
   // z is the axis that the ray runs along most. It is as good as random, so no branch finds it.
   const auto o = std::bit_cast<std::array<float, 3>>(origin);
   const auto d = std::bit_cast<std::array<float, 3>>(direction);
@@ -101,6 +101,11 @@ float watertight_distance(const Leaf<Triangle>& leaf, int place, const Vec3f& or
   const double area = u + v + w;
   const bool outside = std::min(-std::min({u, v, w}), std::max({u, v, w})) > 0;
   if (outside || area == 0) return 0;
+  // Nudging the ray to (ε, ε²) adds ε·(from.y − to.y) + ε²·(to.x − from.x) to an edge's function.
+  const auto owns = [&](double function, const Vec3& from, const Vec3& to) {
+    return function != 0 || (from.y != to.y ? from.y > to.y : to.x > from.x) == (area > 0);
+  };
+  if (edges == Edges::owned && !(owns(u, b, c) && owns(v, c, a) && owns(w, a, b))) return 0;
 
   // The corners' depths, weighted. Whether that is ahead of the origin may be lost in rounding.
   double volume = u * a.z + v * b.z + w * c.z;

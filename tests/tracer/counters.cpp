@@ -1,5 +1,5 @@
 // The probe against cases that can be counted on paper.
-#include "render/backend.hpp"
+#include "query/backend.hpp"
 #include "render/frame.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"

@@ -35,7 +35,7 @@ struct Guides {
   }
 
   [[nodiscard]] std::size_t bvh(const World& world, int depth) const {
-    std::vector<Box> boxes = boxes_at(*world.geometry, depth, SIZE_MAX);
+    std::vector<Box> boxes = boxes_at(*world.assembly->flat, depth, SIZE_MAX);
     const auto end = boxes.begin() + std::ptrdiff_t(std::min(boxes.size(), most_boxes));
     std::ranges::nth_element(boxes, end, {}, [&](const Box& box) {
       const Vec3 away = box.centre() - view.eye();

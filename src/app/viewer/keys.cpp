@@ -84,7 +84,7 @@ void next_heat(Session& s, const Key& key, int /*which*/) {
 }
 
 void next_depth(Session& s, const Key& key, int /*which*/) {
-  const int levels = s.frame.world ? s.frame.world->geometry->tree.depth : 0;
+  const int levels = s.frame.world ? s.frame.world->assembly->flat->tree.depth : 0;
   if (levels == 0) s.say("This scene has no BVH");
   const int next = cycled(std::min(s.bvh_depth.value_or(levels), levels), levels + 1, key);
   s.bvh_depth = next == levels ? std::nullopt : std::optional(next);

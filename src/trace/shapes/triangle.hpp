@@ -42,13 +42,14 @@ struct Kernel<Triangle> {
     return flat_chart(point, normal);
   }
 
-  /// The weights of the three corners in a point, for smooth shading.
-  static Vector barycentrics(const Packed<Triangle, Float>& triangle, const Vector& point) {
+  /// The weights of the three corners in a point. `normal` is the surface's.
+  static Vector barycentrics(const Packed<Triangle, Float>& triangle, const Vector& point,
+                             const Vector& normal) {
     const Vector ab = triangle.b - triangle.a, ac = triangle.c - triangle.a;
-    const Vector normal = cross(ab, ac), offset = point - triangle.a;
-    const Float scale = Float(1) / dot(normal, normal);
-    const Float b = dot(cross(offset, ac), normal) * scale;
-    const Float c = dot(cross(ab, offset), normal) * scale;
+    const Vector offset = point - triangle.a;
+    const Float scale = safe_inverse(dot(accurate_cross(ab, ac), normal));
+    const Float b = min(max(dot(cross(offset, ac), normal) * scale, Float(0)), Float(1));
+    const Float c = min(max(dot(cross(ab, offset), normal) * scale, Float(0)), Float(1) - b);
     return {Float(1) - b - c, b, c};
   }
 };

@@ -23,7 +23,11 @@ struct Job {
     return rays.shares_origin() ? vector_of<Float>(rays.source.position) : load(rays.origin, first);
   }
   [[nodiscard]] Ray<Float> packet(int first) const {
-    return {origins(first), load(rays.direction, first), Float(rays.source.near)};
+    return {origins(first), load(rays.direction, first), near(first)};
+  }
+  template <class F = Float>
+  [[nodiscard]] F near(int first) const {
+    return rays.near ? load<F>(rays.near + first) : F(rays.source.near);
   }
 
   [[nodiscard]] Vec3f origin_of(int ray) const {
@@ -78,7 +82,10 @@ struct Job {
     const Int holder = load<Int>(rays.primitive + first);
     const Float favour =
         select(float_mask(Int(primitive) < holder), Float(1 + rays.tie), Float(1 - rays.tie));
-    const Mask better = t < (Q == Query::any ? best : best * favour);
+    Mask better = t < (Q == Query::any ? best : best * favour);
+    if (rays.ignore) [[unlikely]] {
+      better = better && float_mask(load<Int>(rays.ignore + first) != Int(primitive));
+    }
     store(rays.distance + first, select(better, Q == Query::any ? Float(idle) : t, best));
     store(rays.primitive + first, select(better, Int(primitive), holder));
     return any(better);
@@ -88,7 +95,8 @@ struct Job {
   void keep_if_better(int ray, float t, std::int32_t primitive) const {
     const float tie = Q == Query::any ? 0 : rays.tie;
     const float favour = 1 + tie * float(2 * int(primitive < rays.primitive[ray]) - 1);
-    if (!(t > rays.source.near && t < rays.distance[ray] * favour)) return;
+    if (!(t > near<float>(ray) && t < rays.distance[ray] * favour)) return;
+    if (rays.ignore && rays.ignore[ray] == primitive) return;
     rays.distance[ray] = Q == Query::any ? idle : t;
     rays.primitive[ray] = primitive;
   }
@@ -103,7 +111,7 @@ template <Query Q>
   for (const int lane : SetBits{bits(t == Float(in_doubt)) & job.live(first)}) {
     const int ray = first + lane;
     const float exact = watertight_distance(leaf, place, job.origin_of(ray), job.direction_of(ray));
-    if (exact > job.rays.source.near) each[lane] = exact;
+    if (exact > job.template near<float>(ray)) each[lane] = exact;
   }
   return load<Float>(each);
 }

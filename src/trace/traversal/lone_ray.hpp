@@ -6,15 +6,27 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-template <Query Q>
-inline void take_up(const Job<Q>& job, int number, LoneRay& ray) {
+inline LoneRay lone_ray(const Vec3f& origin, const Vec3f& direction, float near, float far,
+                        int number) {
   const auto invert = [](float x) { return 1 / (x + __builtin_copysignf(tiny, x)); };
-  const Vec3f origin = job.origin_of(number), direction = job.direction_of(number);
   const Vec3f inverse{invert(direction.x), invert(direction.y), invert(direction.z)};
   const int octant = octant_of(direction);
   const auto side = [&](int axis) { return std::uint8_t((octant >> axis & 1) * fan); };
-  ray = {inverse, origin * inverse, job.rays.distance[number],   number,
-         origin,  direction,        {side(0), side(1), side(2)}, std::uint8_t(octant)};
+  return {inverse,
+          origin * inverse,
+          near,
+          far,
+          number,
+          origin,
+          direction,
+          {side(0), side(1), side(2)},
+          std::uint8_t(octant)};
+}
+
+template <Query Q>
+inline void take_up(const Job<Q>& job, int number, LoneRay& ray) {
+  ray = lone_ray(job.origin_of(number), job.direction_of(number), job.template near<float>(number),
+                 job.rays.distance[number], number);
 }
 
 /// Which of a node's boxes a ray enters, and where.
@@ -70,8 +82,7 @@ struct Candidates {
 template <class S, Query Q, class RowAt>
 inline void find_candidates(const Job<Q>& job, const LoneRay& lone, const RowAt& row_at, int count,
                             Candidates& found) {
-  const Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction),
-                     Row(job.rays.source.near)};
+  const Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction), Row(lone.near)};
   const Row limit = Row(lone.distance) * job.box_slack;
   unsigned places = 0;
   for (int first = 0; first == 0 || (rows > 1 && first < count); first += width<Row>) {

@@ -80,6 +80,9 @@ class Sorter {
     gather(from.primitive, to.primitive);
 
     RaySpan span = from.shares_origin() ? to.from(from.source, padded) : to.scattered(padded);
+    if (from.near) gather(from.near, to.near), span.near = to.near;
+    if (from.ignore) gather(from.ignore, to.ignore), span.ignore = to.ignore;
+    span.source.near = from.source.near;
     span.tie = from.tie;
     span.lookahead = from.lookahead;
     return span;

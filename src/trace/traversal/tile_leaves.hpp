@@ -50,8 +50,7 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
       for (const int packet : SetBits{near}) {
         job.look_ahead();
         const int first = outline.first_ray(packet);
-        const Ray<Float> rays{origins(first), load(job.rays.direction, first),
-                              Float(job.rays.source.near)};
+        const Ray<Float> rays{origins(first), load(job.rays.direction, first), job.near(first)};
         const Float t = Kernel<S>::distance(shape, rays);
         changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
       }
@@ -111,7 +110,7 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
       const Vector origin = from_apex ? Vector{} : load(origins, first);
       const auto [t, doubtful] = facets.test(
           place, load<Float>(outline.u + packet * lanes), load<Float>(outline.v + packet * lanes),
-          load(directions, first), from_apex ? nullptr : &origin, Float(job.rays.source.near),
+          load(directions, first), from_apex ? nullptr : &origin, job.near(first),
           load<Float>(job.rays.distance + first));
       if (bits(doubtful) != 0) [[unlikely]] {
         pairs[doubts++] = packet * fan + place;
@@ -120,7 +119,8 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
       changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
     }
   };
-  !Parallel&& job.rays.shares_origin() ? test_pairs(true) : test_pairs(false);
+  const bool from_apex = !Parallel && job.rays.shares_origin();
+  from_apex ? test_pairs(true) : test_pairs(false);
 
   for (int i = 0; i < doubts; ++i) {
     const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);

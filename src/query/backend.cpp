@@ -1,11 +1,16 @@
-#include "render/backend.hpp"
+#include "query/backend.hpp"
 
-#include <array>
 #include <ranges>
 
-#include <fmt/format.h>
-
 namespace raylane {
+// clang-format off
+namespace kernel::scalar { extern const Kernels kernels; }
+namespace kernel::neon { extern const Kernels kernels; }
+namespace kernel::sse42 { extern const Kernels kernels; }
+namespace kernel::avx2 { extern const Kernels kernels; }
+namespace kernel::avx512 { extern const Kernels kernels; }
+// clang-format on
+
 namespace {
 
 struct Entry {
@@ -59,9 +64,15 @@ BackendChoice choose_backend(std::string_view name) {
   for (const auto& [backend, kernels] : entries() | std::views::reverse) {
     if (name == "auto" ? !backend.available : name != backend.name) continue;
     if (backend.available) return {backend, kernels, {}};
-    return {backend, kernels, fmt::format("The {} back end cannot run on this processor", name)};
+    return {backend, kernels,
+            "The " + std::string(name) + " back end cannot run on this processor"};
   }
-  return {{}, nullptr, fmt::format("Unknown back end '{}'", name)};
+  return {{}, nullptr, "Unknown back end '" + std::string(name) + "'"};
+}
+
+kernel::QueryScratch& query_scratch() {
+  thread_local const auto own = std::make_unique_for_overwrite<kernel::QueryScratch>();
+  return *own;
 }
 
 }  // namespace raylane

@@ -1,10 +1,7 @@
 /// Choosing a back end by name.
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "shade/kernels.hpp"
+#include "trace/query.hpp"
 
 namespace raylane {
 
@@ -16,5 +13,8 @@ struct BackendChoice {
 
 /// `name` may be "auto".
 BackendChoice choose_backend(std::string_view name);
+
+/// Each thread gets its own with its first query, and keeps it.
+kernel::QueryScratch& query_scratch();
 
 }  // namespace raylane

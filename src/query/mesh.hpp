@@ -1,0 +1,32 @@
+/// What lies behind a query::Mesh, and the checks of the caller's arrays.
+#pragma once
+
+#include <stdexcept>
+
+#include "trace/query.hpp"
+
+namespace raylane::query {
+
+struct Mesh::State {
+  std::shared_ptr<const Geometry> geometry;
+  bool closed;
+  bool solids;  ///< Each face has an inside of its own.
+};
+
+inline void require(bool holds, const char* cause) {
+  if (!holds) throw std::invalid_argument(cause);
+}
+
+/// The size of those that are not single values.
+inline std::size_t common_size(std::initializer_list<std::size_t> sizes) {
+  std::size_t common = 1;
+  for (const std::size_t size : sizes) {
+    require(size == 1 || common == 1 || size == common, "The arrays differ in length");
+    if (size != 1) common = size;
+  }
+  return common;
+}
+
+inline std::size_t size_of(const Vectors& v) { return common_size({v.x.size, v.y.size, v.z.size}); }
+
+}  // namespace raylane::query

@@ -1,0 +1,2 @@
+query_lib = static_library('query', 'backend.cpp', 'mesh.cpp', 'world.cpp', dependencies: [trace, tbb])
+query = declare_dependency(link_with: query_lib, dependencies: [trace, tbb])

@@ -1,0 +1,285 @@
+// The wavefront path tracer: each stage is a loop over a queue of paths. Start reading at
+// `Wave::follow`.
+#include "shade/camera_rays.hpp"
+#include "shade/emitters.hpp"
+#include "shade/scattering.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+namespace {
+
+/// Russian roulette starts after this many bounces.
+constexpr int safe_bounces = 2;
+/// A shadow ray stops short of its light by this fraction, which is more than their rounding.
+constexpr float short_of_emitter = 0x1p-12F;
+
+/// The numbers that a packet of paths draws at one bounce. See `kronecker_steps`.
+class Draws {
+ public:
+  enum Use { u, v, lobe, roulette, light_u, light_v, light };
+
+  Draws(const Pass& pass, const Int& paths, int bounce)
+      : first_(bounce * draws_a_bounce), steps_(kronecker_steps()) {
+    const auto path = std::bit_cast<Bits>(paths);
+    const int block =
+        pass.corner.y / block_side * (limits::image_side / block_side) + pass.corner.x / block_side;
+    pixel_ = mixed(path % block_rays + unsigned(block) * block_rays);
+    sample_ = path / block_rays + unsigned(pass.sample);
+  }
+
+  Float operator[](Use use) const {
+    const unsigned dimension = first_ + use;
+    const Bits fraction = mixed(pixel_ + dimension * 0x9e3779b9U) + sample_ * steps_[dimension];
+    return to_float(std::bit_cast<Int>(Bits{fraction >> 8})) * 0x1p-24F;
+  }
+
+ private:
+  using Bits [[gnu::vector_size(sizeof(Int))]] = std::uint32_t;
+
+  static Bits mixed(Bits x) {
+    for (int round = 0; round < 2; ++round) x = (x ^ x >> 15) * 0x9e3779b1U;
+    return x ^ x >> 15;
+  }
+
+  int first_;
+  const std::uint32_t* steps_;
+  Bits pixel_, sample_;
+};
+
+struct Path {
+  Vector origin, direction, throughput;
+  Float reach, density;
+  Int number;
+};
+
+class Wave {
+ public:
+  explicit Wave(const Pass& pass)
+      : pass_(pass), work_(pass.work), scene_(pass.shot.scene), settings_(pass.shot.settings) {}
+
+  void follow(int samples) {
+    int live = start(work_.paths[0], samples);
+    for (; live > 0; ++bounce_) {
+      PathQueue &paths = work_.paths[bounce_ % 2], &next = work_.paths[1 - bounce_ % 2];
+      Bounce& tally = pass_.tally.bounces[bounce_];
+      tally.rays += live;
+      tally.trace_seconds +=
+          trace(bounce_ == 0 ? RayKind::primary : RayKind::secondary, paths, live);
+
+      add_sky_and_lamps(paths);
+      next.count = work_.shadows[0].count = work_.shadows[1].count = 0;
+      const auto [hits, count] = list_hits(paths);
+      shade(paths, hits, count, next, tally.shading);
+      tally.shade_seconds += pass_.tally.lap(Step::surface);
+
+      for (PathQueue& shadows : work_.shadows) {
+        const int rays = close(shadows);
+        tally.shadow_rays += rays;
+        tally.trace_seconds += trace(RayKind::shadow, shadows, rays);
+        add_unblocked(shadows);
+        tally.shade_seconds += pass_.tally.lap(Step::light);
+      }
+      live = close(next);
+    }
+  }
+
+ private:
+  int start(PathQueue& paths, int samples) const {
+    int live = 0;
+    for (int i = 0; i < samples; ++i)
+      live += aim_camera_rays(pass_, pass_.sample + i, paths.rays, i * block_rays);
+    paths.count = samples * block_rays;
+    for (int first = 0; first < paths.count; first += lanes) {
+      store(paths.rays.origin, first, vector_of<Float>(pass_.shot.eye.position));
+      store(paths.throughput, first, vector_of<Float>(Vec3f{1, 1, 1}));
+      store(paths.density + first, Float(0));
+      store(paths.path + first, lane_numbers() + first);
+    }
+    return live;
+  }
+
+  double trace(RayKind kind, PathQueue& queue, int live) const {
+    const RaySpan rays = kind == RayKind::primary ? queue.rays.from(pass_.shot.eye, queue.count)
+                                                  : queue.rays.scattered(queue.count);
+    pass_.tally.probe.owners = queue.path;
+    return pass_.trace(kind, rays, kind == RayKind::shadow ? Query::any : Query::nearest, live);
+  }
+
+  /// What rays see on their way. Lamps block nothing, and the camera does not see them.
+  RAYLANE_HOT void add_sky_and_lamps(const PathQueue& paths) const {
+    const Lighting& lighting = scene_.lighting;
+    for (int first = 0; first < paths.count; first += lanes) {
+      const Float distance = load<Float>(paths.rays.distance + first),
+                  density = load<Float>(paths.density + first);
+      Mask sees = distance == Float(infinity);
+      Vector light = vector_of<Float>(lighting.sky) * select(sees, Float(1), Float(0));
+      for (std::size_t i = 0; bounce_ > 0 && i < lighting.lamps.size(); ++i) {
+        const Lamp& lamp = pass_.shot.lamps[i];
+        const Vector to_centre =
+            vector_of<Float>(lamp.source.position) - load(paths.rays.origin, first);
+        const Vector direction = load(paths.rays.direction, first),
+                     aside = cross(to_centre, direction);
+        if (!any(dot(aside, aside) < Float(lamp.radius * lamp.radius))) continue;
+        const LampView view(to_centre, Float(lamp.radius), vector_of<Float>(lamp.intensity));
+        const Float entry = view.entry(direction, false), solid_angle = view.depth * (2 * pi);
+        const Float weight =
+            select(density > Float(0), power_weight(Float(lamp.chance) / (density * solid_angle)),
+                   Float(1));
+        const Mask enters = entry > Float(0) && entry < distance && solid_angle > Float(0);
+        light = select(enters, light + view.estimate * (weight / solid_angle), light);
+        sees = sees || enters;
+      }
+      add(sees, load<Int>(paths.path + first), load(paths.throughput, first) * light);
+    }
+  }
+
+  /// Compaction leaves out the paths that have ended. Sorting brings together those that have hit
+  /// nearby leaves, which then read the same cache lines and send their rays from the same place.
+  [[nodiscard]] std::pair<const Entry*, int> list_hits(const PathQueue& paths) const {
+    const Geometry& flat = *scene_.assembly.flat;
+    int count = 0;
+    for (int ray = 0; ray < paths.count; ++ray) {
+      work_.hits[count].ray = ray;
+      count += int(!settings_.compaction || paths.rays.primitive[ray] != no_hit);
+    }
+    if (!settings_.sorting || !settings_.compaction || bounce_ == 0) return {work_.hits, count};
+    const bool has_instances = !scene_.assembly.instances.empty();
+    const int shift = std::bit_width(unsigned(flat.bounded_count) >> 10);
+    for (int i = 0; i < count; ++i) {
+      auto& [ray, key] = work_.hits[i];
+      const std::int32_t instance = has_instances ? paths.rays.instance[ray] : no_instance;
+      key = instance != no_instance ? instance
+                                    : int(flat.places[paths.rays.primitive[ray]].index() >> shift);
+    }
+    return {radix_sort(work_.hits, work_.spare_hits, count, 8), count};
+  }
+
+  RAYLANE_HOT [[gnu::noinline]] void shade(const PathQueue& paths, const Entry* list, int count,
+                                           PathQueue& next, LaneCount& use) const {
+    const LaneCount before = use;
+    for (int first = 0; first < count; first += lanes) {
+      std::int32_t from[lanes];
+      for (int lane = 0; lane < lanes; ++lane) from[lane] = list[min(first + lane, count - 1)].ray;
+      const auto each = [&](const auto& column) { return gather_lanes(column.values, from); };
+      const auto vectors = [&](const auto& columns) {
+        return Vector{each(columns.x), each(columns.y), each(columns.z)};
+      };
+      const Int primitives = each(paths.rays.primitive);
+      const Mask hit =
+          float_mask(primitives > Int(no_hit)) && float_mask(lane_numbers() < Int(count - first));
+      if (!any(hit)) continue;
+      const Path path{vectors(paths.rays.origin), vectors(paths.rays.direction),
+                      vectors(paths.throughput),  select(hit, each(paths.rays.distance), Float(0)),
+                      each(paths.density),        each(paths.path)};
+      const PaintedHits hits(
+          scene_, primitives,
+          scene_.assembly.instances.empty() ? Int(no_instance) : each(paths.rays.instance), hit);
+      scatter(path, hit, interact(hits, hit, path.origin, path.direction, path.reach, true), next);
+      use.calls += 1, use.active += std::popcount(bits(hit)), use.total += lanes;
+    }
+    pass_.record(bounce_ == 0 ? RayKind::primary : RayKind::secondary, Stage::shade,
+                 int(use.active - before.active), int(use.total - before.total));
+  }
+
+  /// Adds what a surface gives off, sends shadow rays to the lights, and draws the path's next ray.
+  void scatter(const Path& path, const Mask& hit, const Interaction& at, PathQueue& next) const {
+    const Materials& materials = scene_.materials;
+    if (materials.detailed) {
+      const Float spread = emitter_spread(materials, at.look.sampled, path.reach,
+                                          dot(path.direction, at.face_normal));
+      const Mask had_rival = path.density > Float(0) && at.look.sampled > Float(0);
+      const Float weight =
+          select(had_rival, power_weight(Float(1) / (path.density * spread)), Float(1));
+      add(hit && magnitude(at.look.emission) > Float(0), path.number,
+          path.throughput * at.look.emission * weight);
+    }
+    if (bounce_ == settings_.bounces) return;
+
+    const Scatterer surface(at, path.direction);
+    const Draws draws(pass_, path.number, bounce_);
+    const auto connect = [&](const LightSample& light, PathQueue& shadows) {
+      const Float density = surface.density(light.direction);
+      const Vector brought = path.throughput * at.look.colour * light.estimate *
+                             (density * power_weight(density * light.spread));
+      push(shadows, hit && magnitude(brought) > Float(0) && light.distance > Float(0),
+           {at.before, light.direction, brought, light.distance * (1 - short_of_emitter), Float(0),
+            path.number});
+    };
+    const Float choice = draws[Draws::light], u = draws[Draws::light_u], v = draws[Draws::light_v];
+    if (!scene_.lighting.lamps.empty())
+      connect(sample_lamps(pass_.shot, at.before, choice, u, v), work_.shadows[0]);
+    if (materials.by_power.total > 0)
+      connect(sample_emitters(materials, at.before, choice, u, v), work_.shadows[1]);
+
+    const Scattered drawn = surface.draw(draws[Draws::lobe], draws[Draws::u], draws[Draws::v]);
+    const Vector throughput = path.throughput * drawn.tint;
+    const Float strongest = max(max(throughput.x, throughput.y), throughput.z);
+    const Float survival = bounce_ < safe_bounces ? Float(1) : min(strongest, Float(1));
+    push(next,
+         hit && strongest > Float(0) && draws[Draws::roulette] < survival &&
+             magnitude(drawn.direction) > Float(0.5F),
+         {drawn.origin, drawn.direction, throughput * (Float(1) / survival), Float(infinity),
+          drawn.density, path.number});
+  }
+
+  /// Appends the `live` lanes or, without compaction, the whole packet.
+  void push(PathQueue& queue, const Mask& live, const Path& path) const {
+    const unsigned kept = settings_.compaction ? bits(live) : bits_below(lanes);
+    const int count = queue.count;
+    const auto put = [&](auto& column, const auto& values) {
+      return compress(column + count, std::bit_cast<Int>(values), kept);
+    };
+    const auto put_vectors = [&](auto& columns, const Vector& a) {
+      put(columns.x, a.x), put(columns.y, a.y), put(columns.z, a.z);
+    };
+    put_vectors(queue.rays.origin, path.origin);
+    put_vectors(queue.rays.direction, path.direction);
+    put_vectors(queue.throughput, path.throughput);
+    put(queue.rays.reach, select(live, path.reach, Float(idle)));
+    put(queue.density, path.density);
+    queue.count = count + put(queue.path, path.number);
+  }
+
+  /// Fills up the last packet with idle rays, and counts the live ones.
+  [[nodiscard]] static int close(PathQueue& queue) {
+    store(queue.rays.origin, queue.count, vector_of<Float>(Vec3f{}));
+    store(queue.rays.direction, queue.count, vector_of<Float>(Vec3f{0, 0, 1}));
+    store(queue.rays.reach + queue.count, Float(idle));
+    store(queue.path + queue.count, Int(0));
+    queue.count = (queue.count + lanes - 1) / lanes * lanes;
+    int live = 0;
+    for (int ray = 0; ray < queue.count; ++ray) live += int(queue.rays.reach[ray] > 0);
+    return live;
+  }
+
+  RAYLANE_HOT void add_unblocked(const PathQueue& shadows) const {
+    for (int first = 0; first < shadows.count; first += lanes) {
+      const Mask open = float_mask(load<Int>(shadows.rays.primitive + first) == Int(no_hit));
+      add(open && load<Float>(shadows.rays.reach + first) > Float(0),
+          load<Int>(shadows.path + first), load(shadows.throughput, first));
+    }
+  }
+
+  /// Adds light to the pixels of the `chosen` paths. The comparison also stops a NaN.
+  void add(const Mask& chosen, const Int& paths, const Vector& light) const {
+    std::int32_t pixels[lanes];
+    store(pixels, paths & Int(block_rays - 1));
+    const UnpackedVector each(light);
+    for (const int lane : SetBits{bits(chosen && magnitude(light) < Float(0x1p64F))}) {
+      const auto [red, green, blue] = each[lane];
+      work_.sample.x[pixels[lane]] += red, work_.sample.y[pixels[lane]] += green,
+          work_.sample.z[pixels[lane]] += blue;
+    }
+  }
+
+  const Pass& pass_;
+  Workspace& work_;
+  const Scenery& scene_;
+  const Settings& settings_;
+  int bounce_ = 0;
+};
+
+}  // namespace
+
+void follow_paths(const Pass& pass, int samples) { Wave(pass).follow(samples); }
+
+}  // namespace raylane::kernel::RAYLANE_ISA

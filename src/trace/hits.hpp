@@ -1,0 +1,94 @@
+/// From the hits of a packet to their normals and barycentrics.
+#pragma once
+
+#include "trace/all_shapes.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+struct Contact : Surface {
+  Vector weights;  ///< Of a triangle's corners, if they were asked for.
+};
+
+/// A lane without a hit repeats one that has.
+class PacketHits {
+ public:
+  /// `instances` is read only if the assembly has any.
+  PacketHits(const Assembly& assembly, const Int& primitives, const Int& instances, const Mask& hit)
+      : assembly_(assembly), hit_(hit) {
+    const int leader = first_lane(bits(hit));
+    const auto fill = [&](const Int& values, std::int32_t* to) {
+      store(to, values);
+      const Int first(to[leader]), filled = select(hit, values, first);
+      store(to, filled);
+      uniform = uniform && !any(float_mask(filled != first));
+    };
+    fill(primitives, primitive);
+    fill(assembly.instances.empty() ? Int(no_instance) : instances, instance);
+    for (int lane = 0; lane < (uniform ? 1 : lanes); ++lane) {
+      const Geometry& geometry =
+          *(instance[lane] < 0 ? assembly.flat : assembly.instances[instance[lane]].geometry);
+      const Ref place = geometry.places[primitive[lane]];
+      const auto& [start, stride] = geometry.arrays[place.type()];
+      type_[lane] = place.type();
+      fields_[lane] = static_cast<const float*>(start) + place.index() * stride / 4 + place.place();
+    }
+  }
+
+  std::int32_t primitive[lanes], instance[lanes];
+  bool uniform = true;  ///< All lanes have the same hit.
+
+  /// Calls `action.operator()<S>(chosen)` for each type S, with the lanes that have hit one.
+  template <class Action>
+  void for_each_type(const Action& action) const {
+    for (unsigned rest = bits(hit_); rest != 0;) {
+      const int type = type_[uniform ? 0 : first_lane(rest)];
+      const Mask chosen = uniform ? hit_ : hit_ && float_mask(load<Int>(type_) == Int(type));
+      Types::with(type, [&]<class S> { action.template operator()<S>(chosen); });
+      rest &= ~bits(chosen);
+    }
+  }
+
+  /// At `origin` + `rest` + `step`, in the assembly's coordinates.
+  [[nodiscard]] Contact contact(const Vector& origin, const Vector& rest, const Vector& step,
+                                bool with_weights) const {
+    if (assembly_.instances.empty()) return local_contact(origin + step, with_weights);
+    static constexpr Pose<float> as_it_is{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {}, {}};
+    const auto pose = gather_struct<Pose<Float>>(uniform, [&](int lane) {
+      return instance[lane] < 0 ? &as_it_is : &assembly_.instances[instance[lane]].pose;
+    });
+    const Vector point = pose.of_point(origin, rest) + pose.rows * step;
+    const Contact local = local_contact(point, with_weights);
+    // The normal's length is then how much higher the surface is in its own coordinates.
+    const Vector normal = transposed(pose.rows) * local.normal;
+    const Float shrink = Float(1) / sqrt(max(dot(normal, normal), Float(0x1p-120F)));
+    return {{normal * shrink, (local.size + magnitude(point)) * shrink}, local.weights};
+  }
+
+ private:
+  [[nodiscard]] Contact local_contact(const Vector& point, bool with_weights) const {
+    const Vector zero = vector_of<Float>(Vec3f{});
+    Contact all{{zero, Float(0)}, zero};
+    for_each_type([&]<class S>(const Mask& chosen) {
+      const float* leader = fields_[uniform ? 0 : first_lane(bits(chosen))];
+      const auto own = [&](int lane) {
+        return type_[lane] == Types::index<S> ? fields_[lane] : leader;
+      };
+      const auto shapes = gather_struct<Packed<S, Float>>(uniform, own, fan);
+      const auto [normal, size] = Kernel<S>::surface(shapes, point);
+      all.normal = select(chosen, normal, all.normal);
+      all.size = select(chosen, size, all.size);
+      if constexpr (std::is_same_v<S, Triangle>) {
+        if (with_weights)
+          all.weights = select(chosen, Kernel<S>::barycentrics(shapes, point, normal), zero);
+      }
+    });
+    return all;
+  }
+
+  const Assembly& assembly_;
+  Mask hit_;
+  std::int32_t type_[lanes];
+  const float* fields_[lanes];
+};
+
+}  // namespace raylane::kernel::RAYLANE_ISA

@@ -1,0 +1,228 @@
+// Instances, in rounds. Each ray walks the top tree as far as its next instance. Then all rays that
+// stand before one geometry go into it together, each in the coordinates of its own instance: a
+// stream does not mind that they come from all over the world. Their hits cull the next round.
+#include "trace/entry_points.hpp"
+#include "trace/traversal/beam.hpp"
+#include "trace/traversal/lone_ray.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+namespace {
+
+/// Up to this many, every ray tries every instance, which keeps packets and tiles whole.
+constexpr std::size_t few_instances = 2;
+/// So many rays of a beam enter an instance alone, where they are a beam again.
+constexpr int least_beam = 128;
+
+class InstanceTracer {
+ public:
+  /// For rays that have met the flat geometry. The first is ray `offset` of the call.
+  InstanceTracer(const Assembly& assembly, const Job<Query::nearest>& job, Query query,
+                 Traversal traversal, int offset)
+      : assembly_(assembly),
+        job_(job),
+        own_(job.scratch.instances),
+        query_(query),
+        traversal_(traversal),
+        offset_(offset) {}
+
+  static int stack_size_for(const Assembly& assembly) {
+    return (fan - 1) * assembly.top.depth + fan + 1;
+  }
+
+  void try_each() {
+    for (int key = 0; key < std::ssize(assembly_.instances); ++key) {
+      for (int ray = 0; ray < job_.rays.count; ++ray) own_.entries[ray] = {ray, key};
+      enter(own_.entries, job_.rays.count, traversal_);
+    }
+  }
+
+  void walk() {
+    const bool is_beam =
+        BeamFinder(job_.rays, 0, job_.rays.count).find(query_).kind != Beam::Kind::none;
+    const int key_bits = std::bit_width(assembly_.instances.size() - 1);
+    for (int count = advance(start()); count > 0; count = advance(count)) {
+      for (int i = 0; i < count; ++i) own_.walking[i] = own_.entries[i].ray;
+      const Entry* entries = radix_sort(own_.entries, own_.spare, count, key_bits);
+      // Those from `begin` to `run` wait for more of their geometry.
+      for (int begin = 0, run = 0, end = 0; run < count; run = end) {
+        while (end < count && entries[end].key == entries[run].key) ++end;
+        const Geometry& geometry = *instance_at(entries[run]).geometry;
+        const bool suits_streams =
+            traversal_ == Traversal::automatic && geometry.bounded_count >= many_primitives;
+        const bool alone = is_beam && end - run >= least_beam;
+        if (!alone && end < count && instance_at(entries[end]).geometry.get() == &geometry)
+          continue;
+        enter(entries + begin, (alone ? run : end) - begin,
+              suits_streams ? Traversal::streams : traversal_);
+        if (alone) enter(entries + run, end - run, traversal_);
+        begin = end;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const Instance& instance_at(Entry entry) const {
+    return assembly_.instances[assembly_.by_geometry[entry.key]];
+  }
+
+  /// Lists the live rays in `walking`, each with the root on its stack, and counts them.
+  RAYLANE_HOT int start() {
+    int count = 0;
+    for (int first = 0; first < job_.rays.count; first += lanes) {
+      count += compress(own_.walking + count, lane_numbers() + first, job_.live(first));
+    }
+    for (int i = 0, size = stack_size_for(assembly_); i < count; ++i) {
+      const int ray = own_.walking[i], bottom = i * size;
+      take_up(job_, ray, own_.lone[ray]);
+      own_.stack[bottom] = finished;
+      own_.stack[bottom + 1] = assembly_.top.root;
+      own_.stack_t_near[bottom] = -infinity;
+      own_.stack_t_near[bottom + 1] = 0;
+      own_.top[ray] = bottom + 2;
+    }
+    return count;
+  }
+
+  /// Takes the rays of `walking` to their next instances, and counts the `entries` that this gives.
+  /// As in a flight they take turns, so that no branch depends on one of them.
+  RAYLANE_HOT [[gnu::noinline]] int advance(int count) {
+    constexpr int group = 64;
+    const float slack = job_.box_slack;
+    int found = 0;
+    if (job_.probe) job_.probe->redirect(nullptr, offset_);
+    for (int begin = 0; begin < count; begin += group) {
+      Entry at_nodes[group];
+      Entry stops[group];  // In the rays' own order, which keeps a beam's packets compact.
+      const std::int32_t* rays = own_.walking + begin;
+      const int size = min(group, count - begin);
+      for (int i = 0; i < size; ++i) at_nodes[i].ray = i;
+      for (int walking = size, still = 0; walking > 0; walking = still, still = 0) {
+        for (int i = 0; i < walking; ++i) {
+          const int seat = at_nodes[i].ray, ray = rays[seat];
+          const float limit = (own_.lone[ray].distance = job_.rays.distance[ray]) * slack;
+          int top = own_.top[ray] - 1;
+          while (own_.stack_t_near[top] >= limit) --top;
+          own_.top[ray] = top;
+          const Ref next = own_.stack[top];
+          stops[seat] = {ray, next == finished ? -1 : std::int32_t(next.index())};
+          at_nodes[still] = {seat, std::bit_cast<std::int32_t>(next)};
+          still += int(next.is_node());
+        }
+        for (int i = 0; i < still; ++i)
+          visit(rays[at_nodes[i].ray], std::bit_cast<Ref>(at_nodes[i].key));
+      }
+      for (int i = 0; i < size; ++i) {
+        own_.entries[found] = stops[i];
+        found += int(stops[i].key >= 0);
+      }
+    }
+    return found;
+  }
+
+  void visit(int number, Ref ref) {
+    const LoneRay& ray = own_.lone[number];
+    if (job_.probe) report_visit(*job_.probe, ray, ref);
+    const Node& node = assembly_.top.nodes[ref.index()];
+    const auto [t_near, entered] = FacingBoxes(node, ray).meet(ray, job_.box_slack);
+    const Selection children(node.order[ray.octant ^ 7].digits, entered);
+    children.copy(node.child, own_.stack + own_.top[number]);
+    children.copy(t_near, own_.stack_t_near + own_.top[number]);
+    own_.top[number] += children.count;
+  }
+
+  /// For entries into one geometry.
+  RAYLANE_HOT [[gnu::noinline]] void enter(const Entry* entries, int count, Traversal traversal) {
+    if (count == 0) return;
+    const RaySpan& rays = job_.rays;
+    for (int first = 0; first < count; first += lanes) carry_in(entries, first, count);
+    RaySpan inner = own_.inner.scattered((count + lanes - 1) / lanes * lanes);
+    inner.tie = rays.tie;
+    if (rays.near || rays.source.near > 0) inner.near = own_.inner.near;
+    if (rays.ignore_placed) inner.ignore = own_.inner.ignore;
+    if (job_.probe) job_.probe->redirect(entries, offset_);
+    trace(*instance_at(entries[0]).geometry, inner, query_, traversal, job_.scratch, job_.probe);
+
+    for (int first = 0; first < count; first += lanes) {
+      for (const int lane :
+           SetBits{bits(float_mask(load<Int>(inner.primitive + first) > Int(no_hit)))}) {
+        const int i = first + lane, ray = entries[i].ray,
+                  number = assembly_.by_geometry[entries[i].key];
+        const bool is_earlier = rays.instance[ray] != no_instance
+                                    ? number < rays.instance[ray]
+                                    : assembly_.instances[number].rank <= rays.primitive[ray];
+        const float t = query_ == Query::any ? idle : inner.distance[i] / own_.stretch[i];
+        if (!(t < rays.distance[ray] * (is_earlier ? 1 + rays.tie : 1 - rays.tie))) continue;
+        rays.distance[ray] = t;
+        rays.primitive[ray] = inner.primitive[i];
+        rays.instance[ray] = number;
+      }
+    }
+  }
+
+  void carry_in(const Entry* entries, int first, int count) {
+    const RaySpan& rays = job_.rays;
+    const auto entry = [&](int lane) { return entries[min(first + lane, count - 1)]; };
+    std::int32_t from[lanes];
+    for (int lane = 0; lane < lanes; ++lane) from[lane] = entry(lane).ray;
+    const auto pose =
+        gather_struct<Pose<Float>>(entry(0).key == entry(lanes - 1).key,
+                                   [&](int lane) { return &instance_at(entry(lane)).pose; });
+    const auto gathered = [&](const Vector3<const float*>& each, const Vec3f& shared) {
+      return each.x ? gather_lanes(each, from) : vector_of<Float>(shared);
+    };
+    const Vector origin = pose.of_point(gathered(rays.origin, rays.source.position),
+                                        gathered(rays.origin_rest, rays.source.rest));
+    const Vector step = pose.rows * gather_lanes(rays.direction, from);
+    const Float stretch = length(step);
+    const Mask sound = is_in_range(origin) && stretch > Float(0) &&
+                       float_mask(lane_numbers() < Int(count - first));
+    const Float reach =
+        gather_lanes(rays.distance, from) * stretch * (query_ == Query::any ? 1 : job_.box_slack);
+    store(own_.inner.origin, first, select(sound, origin, vector_of<Float>(Vec3f{})));
+    store(own_.inner.direction, first, direction_of(step));
+    store(own_.inner.reach + first, select(sound, reach, Float(idle)));
+    store(own_.inner.near + first,
+          (rays.near ? gather_lanes(rays.near, from) : Float(rays.source.near)) * stretch);
+    store(own_.stretch + first, stretch);
+    for (int lane = 0; rays.ignore_placed && lane < lanes; ++lane) {
+      const auto [instance, face] = rays.ignore_placed[from[lane]];
+      own_.inner.ignore[first + lane] =
+          instance == assembly_.by_geometry[entry(lane).key] ? face : no_hit;
+    }
+  }
+
+  const Assembly& assembly_;
+  const Job<Query::nearest> job_;
+  TopScratch& own_;
+  Query query_;
+  Traversal traversal_;
+  int offset_;
+};
+
+}  // namespace
+
+void trace(const Assembly& assembly, const RaySpan& rays, Query query, Traversal traversal,
+           Scratch& scratch, Probe* probe) {
+  trace(*assembly.flat, rays, query, traversal, scratch, probe);
+  if (assembly.instances.empty()) return;
+  for (int ray = 0; ray < rays.count; ++ray) {
+    rays.instance[ray] = no_instance;
+    if (query == Query::any)
+      rays.distance[ray] = rays.primitive[ray] == no_hit ? rays.distance[ray] : idle;
+  }
+  if (assembly.top.nodes.empty()) return;
+
+  const bool each = assembly.left_out.empty() &&
+                    (assembly.instances.size() <= few_instances || traversal == Traversal::brute);
+  const int room = min(window_rays, TopScratch::stack_room /
+                                        InstanceTracer::stack_size_for(assembly) / widest * widest);
+  for (int first = 0; first < rays.count; first += room) {
+    const RaySpan part = rays.part(first, min(room, rays.count - first));
+    InstanceTracer tracer(assembly, {*assembly.flat, part, scratch, probe}, query, traversal,
+                          first);
+    each ? tracer.try_each() : tracer.walk();
+  }
+  if (probe) probe->redirect(nullptr, 0);
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA

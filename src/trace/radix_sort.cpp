@@ -1,0 +1,18 @@
+#include <numeric>
+#include <utility>
+
+#include "trace/scratch.hpp"
+
+namespace raylane::kernel {
+
+Entry* radix_sort(Entry* entries, Entry* spare, int count, int bits) {
+  for (int shift = 0; shift < bits && count > 1; shift += 8, std::swap(entries, spare)) {
+    std::array<int, 256> starts{};
+    for (int i = 0; i < count; ++i) ++starts[entries[i].key >> shift & 255];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+    for (int i = 0; i < count; ++i) spare[starts[entries[i].key >> shift & 255]++] = entries[i];
+  }
+  return entries;
+}
+
+}  // namespace raylane::kernel

@@ -1,0 +1,67 @@
+/// Every hit of one ray. Nothing can be culled by distance, so the order does not matter.
+#pragma once
+
+#include "trace/traversal/lone_ray.hpp"
+
+namespace raylane::kernel::RAYLANE_ISA {
+
+template <class AtLeaf>
+void for_each_leaf_met(const bvh::Tree& tree, const LoneRay& ray, const AtLeaf& at_leaf) {
+  Ref stack[stack_size(bvh::Tree::deepest)];
+  stack[0] = tree.root;
+  for (int top = tree.nodes.empty() ? 0 : 1; top > 0;) {
+    const Node& node = tree.nodes[stack[--top].index()];
+    for (const int child : SetBits{FacingBoxes(node, ray).meet(ray, 1 + 0x1p-20F).places()}) {
+      node.child[child].is_node() ? void(stack[top++] = node.child[child])
+                                  : at_leaf(node.child[child]);
+    }
+  }
+}
+
+/// Calls `found(t, primitive)` for each crossing of the geometry's tree.
+template <class Found>
+void cross_all(const Geometry& geometry, const LoneRay& lone, const Found& found) {
+  const auto cross_row = [&]<class S>(const Leaf<S>& leaf, int first, int count) {
+    Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction), Row(lone.near)};
+    // A solid is entered and left. The second test looks beyond the first one's hit.
+    for (int side = 0; side < (std::is_same_v<S, Triangle> ? 1 : 2); ++side) {
+      float each[width<Row>];
+      store(each, ray.near = Kernel<S>::distance(row_of(leaf, first), ray));
+      for (const int lane : SetBits{bits(ray.near < Row(miss)) & bits_below(count - first)}) {
+        float t = each[lane];
+        if constexpr (std::is_same_v<S, Triangle>) {
+          if (t == in_doubt)
+            t = watertight_distance(leaf, first + lane, lone.origin, lone.direction, Edges::owned);
+        }
+        if (t > lone.near && t < lone.distance) found(t, leaf.primitive[first + lane]);
+      }
+    }
+  };
+  for_each_leaf_met(geometry.tree, lone, [&](Ref ref) {
+    with_leaf(geometry, ref, [&](const auto& leaf) {
+      for (int first = 0; first < ref.count(); first += width<Row>)
+        cross_row(leaf, first, ref.count());
+    });
+  });
+}
+
+/// Calls `found(t, instance, primitive)`. `rest` is what rounding took from the ray's origin.
+template <class Found>
+void cross_all(const Assembly& assembly, const LoneRay& ray, const Vec3f& rest,
+               const Found& found) {
+  cross_all(*assembly.flat, ray, [&](float t, std::int32_t face) { found(t, no_instance, face); });
+  for_each_leaf_met(assembly.top, ray, [&](Ref leaf) {
+    const std::int32_t number = assembly.by_geometry[leaf.index()];
+    const Instance& instance = assembly.instances[number];
+    const Vec3f origin = instance.pose.of_point(ray.origin, rest),
+                step = instance.pose.rows * ray.direction;
+    const float stretch = sqrt(dot(step, step));
+    if (!is_in_range(origin)) return;
+    cross_all(
+        *instance.geometry,
+        lone_ray(origin, direction_of<float>(step), ray.near * stretch, ray.distance * stretch, 0),
+        [&](float t, std::int32_t face) { found(t / stretch, number, face); });
+  });
+}
+
+}  // namespace raylane::kernel::RAYLANE_ISA
