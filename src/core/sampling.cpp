@@ -20,11 +20,12 @@ double radical_inverse(int index) {
 }
 
 /// The points i·(a, b) fall into few lines if k·a + l·b is nearly whole for some small k and l.
+/// One pair in 23 passes. At twice the margin, only one in 2,000 would.
 bool spread_evenly(double a, double b) {
   for (int k = 0; k <= 32; ++k) {
     for (int l = k == 0 ? 1 : -32; l <= 32; ++l) {
       const int order = std::max(k, 1) * std::max(std::abs(l), 1);
-      if (order <= 32 && std::abs(std::remainder(k * a + l * b, 1)) * order < 0.07) return false;
+      if (order <= 32 && std::abs(std::remainder(k * a + l * b, 1)) * order < 0.03) return false;
     }
   }
   return true;
