@@ -18,8 +18,8 @@ fmt = dependency('fmt', include_type: 'system')
 tbb = dependency('tbb', include_type: 'system')
 
 subdir('src')
-# A project that embeds raylane gets the library alone.
-if meson.is_subproject()
+# A project that embeds raylane gets the libraries alone, and a wheel the Python module.
+if meson.is_subproject() or get_option('wheel')
   subdir_done()
 endif
 
@@ -27,6 +27,14 @@ endif
 raylane = executable('raylane', dependencies: raylane_program, install: true)
 if mpi.found()
   raylane_mpi = executable('raylane-mpi', dependencies: raylane_mpi_program, install: true)
+endif
+if has_python
+  python_package = custom_target(
+    input: [python_native, python_files],
+    output: 'python',
+    command: ['sh', '-c', 'rm -rf "$0" && install -D -t "$0/raylane" "$@"', '@OUTPUT@', '@INPUT@'],
+    build_by_default: true,
+  )
 endif
 
 subdir('packaging')

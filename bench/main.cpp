@@ -4,6 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
 
+#include "camera_query.hpp"
+#include "embree/instancing.hpp"
 #include "embree/peer.hpp"
 #include "families.hpp"
 #include "study/machine.hpp"
@@ -21,7 +23,7 @@ constexpr const char* embree_version = "none";
 struct Options {
   std::vector<int> sides{1024};
   std::string featured;
-  std::vector<std::string> scenes;
+  std::vector<std::string> scenes, instanced, queried;
   std::map<std::string, std::string> races;  ///< Files, by the name of their scene.
   std::string bunny = "/usr/share/glmark2/models/bunny.obj";
   PeerOptions peer;
@@ -49,6 +51,10 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--winner", options.peer.winners,
                  "BENCHMARK FORM: skips that benchmark's race of forms");
   app.add_option("--race", options.races, "NAME FILE: races a .rt file against Embree");
+  app.add_option("--instances", options.instanced, "Races copies of a file's mesh against Embree")
+      ->check(CLI::ExistingFile);
+  app.add_option("--query", options.queried, "Adds camera rays at a file's meshes, with normals")
+      ->check(CLI::ExistingFile);
   app.add_option("--build-repetitions", options.peer.build_repetitions,
                  "For the builds of race/, in place of --benchmark_repetitions")
       ->check(CLI::PositiveNumber);
@@ -84,9 +90,13 @@ void add_all(const Options& options) {
     subject.name = name;
     add_race(subject, options.sides, options.peer);
   }
+  for (const std::string& file : options.instanced) add_instance_traces(file, options.sides);
+  if (!options.instanced.empty()) add_instance_builds();
 #else
   if (!options.races.empty()) throw std::runtime_error("--race needs a build with Embree");
+  if (!options.instanced.empty()) throw std::runtime_error("--instances needs a build with Embree");
 #endif
+  for (const std::string& file : options.queried) add_camera_queries(file, options.sides);
   add_kernels();
   add_frames(subject_of(RAYLANE_SCENES "/valid_scene_comprehensive.rt"), options.featured);
   for (const Subject& subject : standard) add_frames(subject, options.featured);

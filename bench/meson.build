@@ -37,7 +37,14 @@ if embree.found()
     link_args = ['-Wl,-rpath,' + beside, '-Wl,--allow-shlib-undefined']
   endif
   peer = declare_dependency(
-    sources: files('embree/forms.cpp', 'embree/peer.cpp', 'embree/race.cpp', 'embree/structure.cpp'),
+    sources: files(
+      'embree/field.cpp',
+      'embree/forms.cpp',
+      'embree/instancing.cpp',
+      'embree/peer.cpp',
+      'embree/race.cpp',
+      'embree/structure.cpp',
+    ),
     compile_args: version_args,
     link_args: link_args,
     link_with: units,
@@ -47,6 +54,7 @@ endif
 
 raylane_bench = executable(
   'raylane-bench',
+  'camera_query.cpp',
   'events.cpp',
   'footprint.cpp',
   'harness.cpp',
@@ -62,5 +70,5 @@ raylane_bench = executable(
     '-DRAYLANE_SCENES="@0@"'.format(meson.project_source_root() / 'scenes/valid'),
     '-DRAYLANE_COMPILER="@0@ @1@"'.format(cpp.get_id(), cpp.version()),
   ],
-  dependencies: [google_benchmark, peer, render, io, generate, study, fmt, tbb, dependency('CLI11', include_type: 'system')],
+  dependencies: [google_benchmark, peer, query, render, io, generate, study, fmt, tbb, dependency('CLI11', include_type: 'system')],
 )

@@ -3,7 +3,26 @@ root = meson.project_source_root()
 data = get_option('datadir')
 
 install_subdir(root / 'include/raylane', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libraylane, description: 'A SIMD ray packet tracer (needs C++20)')
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libraylane, description: 'A SIMD ray packet tracer (needs C++20)')
+pkgconfig.generate(libraylane_query, description: 'Ray queries on meshes (needs C++20)')
+
+cmake = import('cmake')
+cmake.configure_package_config_file(
+  name: 'raylane',
+  input: 'raylaneConfig.cmake.in',
+  configuration: {
+    'libdir': get_option('libdir'),
+    'includedir': get_option('includedir'),
+    'soversion': soversion,
+  },
+)
+cmake.write_basic_package_version_file(
+  name: 'raylane',
+  version: meson.project_version(),
+  compatibility: 'SameMajorVersion',
+)
+
 install_subdir(root / 'scenes/valid', install_dir: data / 'raylane/scenes', strip_directory: true)
 install_man('raylane.1')
 install_data('raylane.bash', install_dir: data / 'bash-completion/completions', rename: 'raylane')

@@ -9,18 +9,39 @@ subdir('shade')
 subdir('reference')
 subdir('render')
 
-# The stages so far are the installed library, which exports only what include/raylane declares.
+if get_option('wheel')
+  subdir('python')
+  subdir_done()
+endif
+
+# The stages so far are the installed libraries, which export only what include/raylane declares.
+# A change to the layout of a public struct needs a new soversion: see tests/library/abi_test.py.
+soversion = '2'
+installed = {
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  'link_depends': 'exports.map',
+  'soversion': soversion,
+  'install': true,
+}
 libraylane = shared_library(
   'raylane',
-  link_whole: [io_lib, query_lib, render_lib],
-  dependencies: [io, render],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  link_depends: 'exports.map',
-  version: meson.project_version(),
-  install: true,
+  link_whole: [io_lib, render_lib, query_lib],
+  dependencies: [io, render, query],
+  kwargs: installed,
+)
+libraylane_query = shared_library(
+  'raylane-query',
+  link_whole: query_lib,
+  dependencies: query,
+  kwargs: installed,
 )
 raylane_dep = declare_dependency(link_with: libraylane, include_directories: public_includes)
+raylane_query_dep = declare_dependency(
+  link_with: libraylane_query,
+  include_directories: public_includes,
+)
 meson.override_dependency('raylane', raylane_dep)
+meson.override_dependency('raylane-query', raylane_query_dep)
 if meson.is_subproject()
   subdir_done()
 endif
@@ -30,3 +51,4 @@ subdir('raster')
 subdir('generate')
 subdir('study')
 subdir('app')
+subdir('python')

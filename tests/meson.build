@@ -36,6 +36,7 @@ subdir('study')
 subdir('bench')
 subdir('library')
 subdir('mpi')
+subdir('python')
 
 # The programs of the suite `threads`, which is all that is built for ThreadSanitizer.
 alias_target('thread-tests', api_tests, hand_over_tests, tracer_tests)

@@ -19,4 +19,13 @@ if google_benchmark.found()
     suite: 'bench',
     timeout: 600,
   )
+  test(
+    'instances',
+    python,
+    args: files('instances_test.py'),
+    env: program_environment + {'BENCH': raylane_bench.full_path(), 'EMBREE': embree.found().to_string()},
+    depends: raylane_bench,
+    suite: 'bench',
+    timeout: 300,
+  )
 endif

@@ -20,6 +20,7 @@ BELOW = {
     "shade": ["trace"],
     "reference": ["core"],
     "render": ["query", "shade", "reference"],
+    "python": ["render", "io"],
     "study": ["render", "io"],
     "app/viewer": ["study", "raster"],
     "app/cli": ["app/viewer", "generate"],

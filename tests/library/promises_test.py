@@ -13,9 +13,9 @@ from program import BALL, QUICK, ROOT, SMOKE, ProgramTest
 
 
 class Promises(ProgramTest):
-    def symbols(self, which):
+    def symbols(self, which, library="LIBRARY"):
         listing = self.raylane("--dynamic", "--demangle", which, "--format=just-symbols",
-                               os.environ["LIBRARY"], program=["nm"]).stdout
+                               os.environ[library], program=["nm"]).stdout
         return {re.split(r"[(\[@]", line)[0] for line in listing.splitlines()}
 
     def test_json_keeps_its_fields(self):
@@ -26,11 +26,24 @@ class Promises(ProgramTest):
 
     def test_the_library_exports_nothing_that_the_headers_do_not_declare(self):
         headers = "".join(file.read_text() for file in (ROOT / "include/raylane").iterdir())
-        exported = self.symbols("--defined-only") - {"RAYLANE_1"}
+        exported = self.symbols("--defined-only")
         self.assertIn("raylane::load_scene", exported)
         for name in exported:
-            self.assertRegex(name, r"^raylane::(Renderer::)?\w+$")
+            self.assertRegex(name, r"^raylane::(Renderer::|query::(Mesh|World)::)?\w+$")
             self.assertIn(f" {name.rpartition(':')[2]}(", headers)
+
+    def test_the_query_library_has_the_queries_alone(self):
+        queries = {name for name in self.symbols("--defined-only") if "::query::" in name}
+        self.assertIn("raylane::query::World::intersect", queries)
+        self.assertEqual(self.symbols("--defined-only", "QUERY_LIBRARY"),
+                         queries | {"raylane::backends"})
+        header = self.raylane("-p", os.environ["QUERY_LIBRARY"], program=["objdump"]).stdout
+        runtime = {"libc", "libm", "libstdc++", "libgcc_s", "libasan", "libtsan", "libubsan"}
+        self.assertEqual(set(re.findall(r"NEEDED +(lib[^.]+)", header)) - runtime, {"libtbb"})
+
+    def test_the_first_example_of_queries(self):
+        done = self.raylane(program=[os.environ["QUERY_EXAMPLE"]])
+        self.assertIn(f"```text\n{done.stdout}```", (ROOT / "docs/queries.md").read_text())
 
     def test_the_library_has_no_way_to_print_or_exit(self):
         needed = self.symbols("--undefined-only")

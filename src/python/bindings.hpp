@@ -1,0 +1,11 @@
+/// The two halves of raylane._native. _native.pyi lists what they define.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace raylane::python {
+
+void bind_queries(pybind11::module_& native);
+void bind_scenes(pybind11::module_& native);
+
+}  // namespace raylane::python

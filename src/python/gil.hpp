@@ -1,0 +1,48 @@
+/// Letting Python run while the library works.
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <functional>
+#include <optional>
+
+#include <pybind11/pybind11.h>
+#include <unistd.h>
+
+namespace raylane::python {
+
+/// Not gil_scoped_release: at its exit, Python ends a daemon thread that asks for the GIL by
+/// unwinding it, and inside a destructor that aborts the process.
+inline void without_gil(const std::function<void()>& work) {
+  std::exception_ptr failure;
+  PyThreadState* const state = PyEval_SaveThread();
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  PyEval_RestoreThread(state);
+  if (failure) std::rethrow_exception(failure);
+}
+
+template <class Make>
+auto made_without_gil(const Make& make) {
+  std::optional<decltype(make())> made;
+  without_gil([&] { made.emplace(make()); });
+  return std::move(*made);
+}
+
+/// For Options::poll: throws KeyboardInterrupt after Ctrl+C. Only the main thread gets signals.
+inline std::function<void()> signal_check() {
+  using Clock = std::chrono::steady_clock;
+  // A busy Python thread takes 5 ms to give up the GIL.
+  static constexpr std::chrono::milliseconds interval(50);
+  return [due = Clock::now() + interval]() mutable {
+    if (Clock::now() < due || gettid() != getpid()) return;
+    const pybind11::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw pybind11::error_already_set();
+    due = Clock::now() + interval;
+  };
+}
+
+}  // namespace raylane::python

@@ -1,0 +1,39 @@
+# A module that is built with a sanitizer cannot be loaded by an ordinary Python.
+wanted = get_option('python').disable_auto_if(get_option('b_sanitize') != 'none')
+host_python = import('python').find_installation(pure: false, required: wanted)
+pybind11 = dependency('pybind11', include_type: 'system', required: wanted)
+python_headers = dependency('', required: false)
+if host_python.found()
+  python_headers = host_python.dependency(required: wanted)
+endif
+has_python = python_headers.found() and pybind11.found()
+if not has_python
+  subdir_done()
+endif
+
+python_files = files(
+  'raylane/__init__.py',
+  'raylane/_arguments.py',
+  'raylane/_native.pyi',
+  'raylane/_query.py',
+  'raylane/_scene.py',
+  'raylane/_trimesh.py',
+  'raylane/_waiting.py',
+  'raylane/py.typed',
+)
+# It holds the stages themselves, so that a wheel needs no libraylane.
+python_native = host_python.extension_module(
+  '_native',
+  'module.cpp',
+  'queries.cpp',
+  'scenes.cpp',
+  dependencies: [python_headers.as_system(), pybind11, io, render, query],
+  link_args: '-Wl,--exclude-libs,ALL',
+  # No ray passes through this code, and pybind11 is slow to compile.
+  override_options: ['optimization=1', 'unity=on'],
+  subdir: 'raylane',
+  install: get_option('wheel'),
+)
+if get_option('wheel')
+  host_python.install_sources(python_files, subdir: 'raylane')
+endif

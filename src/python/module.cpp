@@ -1,0 +1,13 @@
+// raylane._native: the library on flat buffers. The Python files beside it give arrays their
+// shapes.
+#include "core/limits.hpp"
+#include "python/bindings.hpp"
+#include "raylane/renderer.hpp"
+
+PYBIND11_MODULE(_native, native) {
+  native.attr("version") = raylane::version();
+  native.attr("most_threads") = raylane::limits::threads;
+  native.attr("most_pixels") = raylane::limits::image_pixels;
+  raylane::python::bind_queries(native);
+  raylane::python::bind_scenes(native);
+}

@@ -1,0 +1,14 @@
+"""Casts rays at meshes from numpy, and renders scenes to arrays.
+
+>>> mesh = raylane.Mesh([[0, 0, 5], [1, 0, 5], [0, 1, 5]], [[0, 1, 2]])
+>>> float(raylane.World([mesh]).intersect([0.25, 0.25, 0], [0, 0, 1]).distance)
+5.0
+"""
+
+from ._native import version as __version__
+from ._query import Crossings, Hits, Mesh, World
+from ._scene import Camera, Scene, load_scene
+from ._trimesh import TrimeshIntersector
+
+__all__ = ["Camera", "Crossings", "Hits", "Mesh", "Scene", "TrimeshIntersector", "World",
+           "__version__", "load_scene"]

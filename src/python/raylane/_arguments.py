@@ -1,0 +1,125 @@
+"""Checks what callers pass, and lays it out flat for the native module."""
+
+import math
+import operator
+from typing import Any, Mapping, Optional, Sequence, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+T = TypeVar("T")
+
+MOST_INT32 = 2**31 - 1
+
+
+def whole(name: str, value: int, most: int = MOST_INT32) -> int:
+    if not 0 <= operator.index(value) <= most:
+        raise ValueError(f"{name} must be 0 to {most}, not {value}")
+    return int(value)
+
+
+def thread_count(threads: int) -> int:
+    return whole("threads", threads, _native.most_threads)
+
+
+def choice(name: str, value: str, choices: Mapping[str, T]) -> T:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; not {value!r}")
+    return choices[value]
+
+
+def _array_of(name: str, values: ArrayLike, kinds: str, what: str) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is not an array: {error}") from None
+    if array.dtype.kind not in kinds and array.size > 0:  # To numpy, an empty list holds floats.
+        raise ValueError(f"{name} must hold {what}, not {array.dtype}")
+    if np.ma.is_masked(values):  # type: ignore[no-untyped-call]
+        raise ValueError(f"{name} has masked values: fill them, or leave them out")
+    return array
+
+
+def reals(name: str, values: ArrayLike) -> Array:
+    """float32 and float64 are used where they lie; other numbers become float64."""
+    array = _array_of(name, values, "fiub", "real numbers")
+    if array.dtype.str in (np.dtype("f").str, np.dtype("d").str) and array.flags.aligned:
+        return array.view(array.dtype.char)  # A spelt-out byte order would change its format.
+    return array.astype(np.float64)
+
+
+def vectors(name: str, values: ArrayLike) -> Array:
+    array = reals(name, values)
+    if array.shape[-1:] != (3,):
+        raise ValueError(f"{name} must have the shape (..., 3), not {array.shape}")
+    return array
+
+
+def integers(name: str, values: ArrayLike, least: int, most: int) -> Array:
+    array = _array_of(name, values, "iu", "integers")
+    for extreme in (int(array.min()), int(array.max())) if array.size else ():
+        if not least <= extreme <= most:
+            raise ValueError(f"{name} has the index {extreme}, out of the range {least} to {most}")
+    return array
+
+
+def _matrix(instance: int, value: ArrayLike) -> Array:
+    if type(value) is np.ndarray and value.shape == (4, 4) and value.dtype.kind == "f":
+        return value  # The checks below take longer than the instance takes to build.
+    name = f"The matrix of instance {instance}"
+    matrix = _array_of(name, value, "fiub", "real numbers")
+    if matrix.shape != (4, 4):
+        raise ValueError(f"{name} must have the shape (4, 4), not {matrix.shape}")
+    return matrix
+
+
+def matrices(values: Mapping[int, ArrayLike]) -> Array:
+    """The top three rows of each instance's matrix, end to end."""
+    stack = np.array([_matrix(*item) for item in values.items()], np.float64).reshape(-1, 4, 4)
+    # Inverting a matrix leaves rounding in its last row.
+    affine = (np.abs(stack[:, 3] - (0, 0, 0, 1)) < 1e-6).all(axis=1)
+    if not affine.all():
+        raise ValueError(f"The matrix of instance {list(values)[affine.argmin()]} must end in the "
+                         "row 0, 0, 0, 1. If it is for row vectors, transpose it")
+    return stack[:, :3].ravel()
+
+
+def common_shape(**shapes: Shape) -> Shape:
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"These leading shapes do not broadcast: {listed}") from None
+
+
+def flat(array: Array, shape: Shape, row: Shape = ()) -> Array:
+    """A row for each place in `shape`. It is a view wherever one stride can step through them."""
+    if array.shape != shape + row:
+        array = np.broadcast_to(array, shape + row)
+    return array.reshape((math.prod(shape), *row))
+
+
+def rays(origins: ArrayLike, directions: ArrayLike, near: ArrayLike, far: ArrayLike,
+         ignore: Optional[Sequence[ArrayLike]]) -> tuple[Shape, list[Array]]:
+    """The shape of the results, and the arrays that the native queries take."""
+    start, way = vectors("origins", origins), vectors("directions", directions)
+    first, last = reals("near", near), reals("far", far)
+    if ignore is not None and len(ignore) != 2:
+        raise ValueError("ignore must be a pair: instances, and faces")
+    pair = [] if ignore is None else [integers("ignore", part, -1, MOST_INT32) for part in ignore]
+    shape = common_shape(origins=start.shape[:-1], directions=way.shape[:-1], near=first.shape,
+                         far=last.shape,
+                         **dict(zip(("instances", "faces"), (part.shape for part in pair))))
+    ignored = np.empty((*shape, len(pair)), np.int32)
+    for column, part in enumerate(pair):
+        ignored[..., column] = part
+    arrays = [flat(start, shape, (3,)), flat(way, shape, (3,)), flat(first, shape),
+              flat(last, shape)]
+    # A value that all rays share goes as one, but one array must still tell their number.
+    if not all(array.strides[0] == 0 for array in arrays):
+        arrays = [array[:1] if array.strides[0] == 0 else array for array in arrays]
+    return shape, [*arrays, ignored.ravel()]

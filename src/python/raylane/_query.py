@@ -1,0 +1,201 @@
+"""Meshes, worlds, and the questions that rays ask of them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Callable, Collection, Iterable, Mapping, NamedTuple, Optional, Union
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as check
+from . import _native
+from ._waiting import QUICK_BUILD, interruptibly
+
+Ignore = Optional[tuple[ArrayLike, ArrayLike]]
+
+# In the order of query::Hits. With the ray's index before them, they are a query::Crossing.
+_FIELDS = {"distance": ("f4", ()), "instance": ("i4", ()), "face": ("i4", ()),
+           "normal": ("f4", (3,)), "barycentric": ("f4", (2,))}
+_CROSSING = np.dtype([("ray", "i8"), *((name, *field) for name, field in _FIELDS.items())])
+
+
+class Mesh:
+    """Triangles under a tree of their own, ready to be placed in any number of worlds.
+
+    `vertices` is (n, 3) numbers and `faces` is (m, 3) indices of them. Neither is kept. float64
+    vertices keep their precision far from the origin. `threads` is 0 for all, here as everywhere.
+    """
+
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike, *, threads: int = 0) -> None:
+        points = check.reals("vertices", vertices)
+        if points.shape[1:] != (3,):
+            raise ValueError(f"vertices must have the shape (n, 3), not {points.shape}")
+        corners = check.integers("faces", faces, 0, min(len(points), 2**32) - 1)
+        if corners.shape[1:] != (3,):
+            raise ValueError(f"faces must have the shape (m, 3), not {corners.shape}")
+        self._build(_native.triangles, [points, corners.astype(np.uint32).ravel()], len(corners),
+                    threads)
+
+    def _build(self, make: Callable[..., _native.Mesh], arrays: list[check.Array], count: int,
+               threads: int) -> None:
+        threads = check.thread_count(threads)
+        copies = [array.copy() for array in arrays]  # Other threads run during the build.
+        self._native = interruptibly(lambda: make(*copies, threads), quick=count < QUICK_BUILD)
+
+    @classmethod
+    def _of_solids(cls, make: Callable[..., _native.Mesh], radii: ArrayLike, threads: int,
+                   **points: ArrayLike) -> Mesh:
+        ends = {name: check.vectors(name, values) for name, values in points.items()}
+        sizes = check.reals("radii", radii)
+        shape = check.common_shape(**{name: end.shape[:-1] for name, end in ends.items()},
+                                   radii=sizes.shape)
+        arrays = [check.flat(end, shape, (3,)) for end in ends.values()]
+        mesh = cls.__new__(cls)
+        mesh._build(make, [*arrays, check.flat(sizes, shape)], math.prod(shape), threads)
+        return mesh
+
+    @classmethod
+    def spheres(cls, centres: ArrayLike, radii: ArrayLike, *, threads: int = 0) -> Mesh:
+        """Exact spheres. Each counts as a face, and the arguments broadcast."""
+        return cls._of_solids(_native.spheres, radii, threads, centres=centres)
+
+    @classmethod
+    def cylinders(cls, bases: ArrayLike, tops: ArrayLike, radii: ArrayLike, *,
+                  threads: int = 0) -> Mesh:
+        """Exact cylinders, from the centre of one flat cap to that of the other."""
+        return cls._of_solids(_native.cylinders, radii, threads, bases=bases, tops=tops)
+
+    @classmethod
+    def cones(cls, bases: ArrayLike, apexes: ArrayLike, radii: ArrayLike, *,
+              threads: int = 0) -> Mesh:
+        """Exact cones, from the centre of a flat base of that radius to an apex."""
+        return cls._of_solids(_native.cones, radii, threads, bases=bases, apexes=apexes)
+
+    @property
+    def closed(self) -> bool:
+        """Whether it has an inside: it is solids, or each edge has an even number of faces."""
+        return self._native.closed()
+
+
+class Hits:
+    """Each ray's nearest hit, in arrays that have the rays' leading shape.
+
+    distance     in the world's units; infinity for a miss
+    instance     an index into the list that made the world; -1 for a miss
+    face         an index into that mesh's faces; -1 for a miss
+    normal       (..., 3): along (b - a) x (c - a) in world space, at unit length; 0 for a miss
+    barycentric  (..., 2): the weights of the corners b and c; 0 for a miss
+    """
+
+    distance: NDArray[np.float32]
+    instance: NDArray[np.int32]
+    face: NDArray[np.int32]
+    normal: NDArray[np.float32]
+    barycentric: NDArray[np.float32]
+
+    def __repr__(self) -> str:
+        return f"Hits({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+
+class Crossings(NamedTuple):
+    """A row for each hit, by ray and then by distance. The fields are those of `Hits`, and `ray`,
+    which indexes the rays' flattened leading shape."""
+
+    ray: NDArray[np.int64]
+    distance: NDArray[np.float32]
+    instance: NDArray[np.int32]
+    face: NDArray[np.int32]
+    normal: NDArray[np.float32]
+    barycentric: NDArray[np.float32]
+
+
+class World:
+    """Instances of meshes: each is a `Mesh`, or a pair of one and a 4 x 4 matrix.
+
+    A matrix acts on column vectors, and may be any affine transform that has an inverse. A world
+    never changes, so any number of threads may use it at once.
+
+    In the queries, `origins` and `directions` have the shape (..., 3). They broadcast against each
+    other, against `near` and `far`, between which hits lie, and against `ignore`, a pair of an
+    instance and a face that the ray never hits. Distances are in the world's units, whatever a
+    direction's length. A ray that is not finite, or has no direction, hits nothing.
+    """
+
+    def __init__(self, instances: Iterable[Union[Mesh, tuple[Mesh, ArrayLike]]], *,
+                 threads: int = 0) -> None:
+        if isinstance(instances, Mesh):
+            raise TypeError("A World takes a list of instances: World([mesh])")
+        meshes, matrices, identity = [], dict[int, ArrayLike](), np.eye(4)
+        for index, instance in enumerate(instances):
+            pair = (instance, identity) if isinstance(instance, Mesh) else instance
+            if not (isinstance(pair, (tuple, list)) and len(pair) == 2
+                    and isinstance(pair[0], Mesh)):
+                raise TypeError(f"Instance {index} must be a raylane.Mesh, or a pair of one and a "
+                                f"matrix; not this {type(instance).__name__}")
+            meshes.append(pair[0]._native)
+            matrices[index] = pair[1]
+        self._count = len(meshes)
+        self._native = _native.World(meshes, check.matrices(matrices), check.thread_count(threads))
+
+    def moved(self, matrices: Mapping[int, ArrayLike], *, threads: int = 0) -> World:
+        """A new world in which these instances have these matrices. No mesh is built again."""
+        if not isinstance(matrices, Mapping):
+            raise TypeError("moved takes a dict from the index of an instance to its matrix")
+        moves = {operator.index(index): matrix for index, matrix in matrices.items()}
+        for index in moves:
+            if not 0 <= index < self._count:
+                raise ValueError(f"Instance {index} is out of range: the world has {self._count}")
+        later = World.__new__(World)
+        later._count = self._count
+        later._native = self._native.moved(list(moves), check.matrices(moves),
+                                           check.thread_count(threads))
+        return later
+
+    def intersect(self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike = 0,
+                  far: ArrayLike = np.inf, *, ignore: Ignore = None,
+                  only: Optional[Collection[str]] = None, threads: int = 0) -> Hits:
+        """Each ray's nearest hit. With `only`, such as ["distance"], no other field is found."""
+        shape, rays = check.rays(origins, directions, near, far, ignore)
+        hits = Hits()
+        for name in _FIELDS if only is None else [only] if isinstance(only, str) else only:
+            kind, row = check.choice("Each of only", name, _FIELDS)
+            setattr(hits, name, np.empty(shape + row, kind))
+        out = [getattr(hits, name, np.empty(0)).ravel() for name in _FIELDS]
+        if any(array.size for array in out):
+            self._native.intersect(rays, out, check.thread_count(threads))
+        return hits
+
+    def occluded(self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike = 0,
+                 far: ArrayLike = np.inf, *, ignore: Ignore = None,
+                 threads: int = 0) -> NDArray[np.bool_]:
+        """Whether each ray hits anything."""
+        shape, rays = check.rays(origins, directions, near, far, ignore)
+        blocked = np.empty(shape, np.bool_)
+        self._native.occluded(rays, blocked.ravel(), check.thread_count(threads))
+        return blocked
+
+    def count(self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike = 0,
+              far: ArrayLike = np.inf, *, ignore: Ignore = None,
+              threads: int = 0) -> NDArray[np.int32]:
+        """How often each ray crosses a surface. Through a shared edge or corner, that is once."""
+        shape, rays = check.rays(origins, directions, near, far, ignore)
+        counts = np.empty(shape, np.int32)
+        self._native.count(rays, counts.ravel(), check.thread_count(threads))
+        return counts
+
+    def crossings(self, origins: ArrayLike, directions: ArrayLike, near: ArrayLike = 0,
+                  far: ArrayLike = np.inf, *, ignore: Ignore = None, threads: int = 0) -> Crossings:
+        """Every hit that `count` counts, in order."""
+        shape, rays = check.rays(origins, directions, near, far, ignore)
+        found = self._native.crossings(rays, check.thread_count(threads)) if all(shape) else b""
+        rows = np.frombuffer(found, _CROSSING)
+        return Crossings(*(rows[name].copy() for name in Crossings._fields))
+
+    def contains(self, points: ArrayLike, *, threads: int = 0) -> NDArray[np.bool_]:
+        """Whether each point is inside any instance of a closed mesh; see `Mesh.closed`."""
+        array = check.vectors("points", points)
+        inside = np.empty(array.shape[:-1], np.bool_)
+        self._native.contains(array.reshape(-1, 3), inside.ravel(), check.thread_count(threads))
+        return inside

@@ -1,0 +1,154 @@
+"""Scene files and models: their pictures, and their shapes as a World."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import Any, Literal, NamedTuple, Optional, Union
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as check
+from . import _native
+from ._query import Mesh, World
+from ._waiting import interruptibly
+
+
+class Camera(NamedTuple):
+    """Where a picture is taken from. +Y is up, and `fov` is horizontal, in degrees."""
+
+    position: ArrayLike
+    direction: ArrayLike
+    fov: float = 70
+
+
+def _numbers_of(camera: Camera) -> tuple[list[float], list[float], float]:
+    position, direction = (check.vectors("The camera", vector) for vector in camera[:2])
+    if position.ndim > 1 or direction.ndim > 1:
+        raise ValueError("The camera must have one position and one direction")
+    length = np.linalg.norm(direction) or 1
+    return position.tolist(), (direction / length).tolist(), float(Camera(*camera).fov)
+
+
+def _rows(data: bytearray, kind: str, width: int) -> check.Array:
+    return np.frombuffer(data, kind).reshape(-1, width)
+
+
+def _square(top: list[float]) -> NDArray[np.float64]:
+    return np.array([*top, 0, 0, 0, 1], np.float64).reshape(4, 4)
+
+
+class Scene:
+    """What `load_scene` read. It never changes."""
+
+    def __init__(self, native: _native.Scene, file: bytes) -> None:
+        self._native, self._file = native, file
+        self._renderer: Optional[_native.Renderer] = None
+
+    @property
+    def camera(self) -> Camera:
+        """The file's own, or the one that frames a model."""
+        position, direction, fov = self._native.camera()
+        return Camera(np.array(position), np.array(direction), fov)
+
+    def render(self, size: Optional[tuple[int, int]] = None, *, linear: bool = False,
+               camera: Optional[Camera] = None, samples: int = 16,
+               shading: Literal["phong", "path"] = "phong",
+               aov: Literal["colour", "depth", "normal", "object"] = "colour",
+               light_radius: Optional[float] = None, ao_rays: int = 0, mirror_depth: int = 4,
+               bounces: int = 8, exposure: float = 0, tone_curve: bool = False,
+               threads: int = 0) -> NDArray[Any]:
+        """The picture, of shape (height, width, 3), from the top left.
+
+        `size` is (width, height): by default the file's own, or else 1440 x 900. The values are
+        uint8. If `linear`, they are float32, neither clipped nor encoded: depths are then
+        distances, and normals run from -1 to 1. `bounces`, `exposure` and `tone_curve` are for
+        `shading="path"`. The options are those of `raylane render`.
+        """
+        width, height = (check.whole("A side", side)
+                         for side in (self._native.size() if size is None else size))
+        if not 0 < width * height <= _native.most_pixels:
+            raise ValueError(f"The image must have 1 to {_native.most_pixels} pixels")
+        options = _native.RenderOptions(
+            width, height, None if camera is None else _numbers_of(camera),
+            check.whole("samples", samples),
+            check.choice("shading", shading, _native.Shading.__members__),
+            check.choice("aov", aov, _native.Aov.__members__),
+            None if light_radius is None else float(light_radius), check.whole("ao_rays", ao_rays),
+            check.whole("mirror_depth", mirror_depth), check.whole("bounces", bounces),
+            float(exposure), bool(tone_curve), check.thread_count(threads))
+        renderer = self._built(threads)
+        paint = renderer.render_linear if linear else renderer.render
+        image = np.empty((height, width, 3 if linear else 4), np.float32 if linear else np.uint8)
+        stop = _native.Stop()
+        try:
+            interruptibly(lambda: paint(options, image.ravel(), stop))
+        finally:
+            stop.request()
+        return np.ascontiguousarray(image[..., :3])
+
+    def _built(self, threads: int) -> _native.Renderer:
+        if self._renderer is None:
+            built = interruptibly(lambda: _native.Renderer(self._native, threads))
+            for message in interruptibly(lambda: built.warnings(self._file)):
+                warnings.warn(message.rstrip(), stacklevel=3)
+            self._renderer = built
+        return self._renderer
+
+    def meshes(self) -> list[tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64]]]:
+        """The vertices, faces and 4 x 4 matrix of each placed mesh, in the file's order.
+
+        A mesh that is placed many times has the same two arrays each time. A cloud has no faces.
+        """
+        stored, placed = self._native.meshes()
+        arrays = [(_rows(vertices, "f8", 3), _rows(faces, "u4", 3))
+                  for vertices, faces, _ in stored]
+        return [(*arrays[index], _square(top)) for index, top in placed]
+
+    def world(self, *, threads: int = 0) -> World:
+        """Its shapes, to cast rays at. Planes are left out, with a warning.
+
+        The first instances are `meshes()`. One each follows for all its triangles, spheres,
+        cylinders and cones, where it has any; their faces are in the file's order.
+        """
+        stored, placed = self._native.meshes()
+        built = [Mesh.spheres(_rows(vertices, "f8", 3), radius, threads=threads) if radius > 0
+                 else Mesh(_rows(vertices, "f8", 3), _rows(faces, "u4", 3), threads=threads)
+                 for vertices, faces, radius in stored]
+        instances: list[Union[Mesh, tuple[Mesh, ArrayLike]]]
+        instances = [(built[index], _square(top)) for index, top in placed]
+
+        triangles, spheres, cylinders, cones, planes = self._native.shapes()
+        if triangles:
+            corners = _rows(triangles, "f8", 3)
+            instances.append(Mesh(corners, np.arange(len(corners)).reshape(-1, 3), threads=threads))
+        if spheres:
+            balls = _rows(spheres, "f8", 4)
+            instances.append(Mesh.spheres(balls[:, :3], balls[:, 3], threads=threads))
+        for make, data in (Mesh.cylinders, cylinders), (Mesh.cones, cones):
+            if data:
+                rods = _rows(data, "f8", 7)
+                instances.append(make(rods[:, :3], rods[:, 3:6], rods[:, 6], threads=threads))
+        if planes:
+            warnings.warn(f"A World holds no planes: {planes} left out", stacklevel=2)
+        return World(instances, threads=threads)
+
+
+def load_scene(file: Union[str, bytes, os.PathLike[str]], *,
+               mode: Literal["strict", "standard", "lenient"] = "standard") -> Scene:
+    """Reads a .rt scene, or a glTF, GLB, OBJ, PLY or STL model.
+
+    A fault in it raises ValueError, with the place and the cause; a file that is not there raises
+    OSError. Its warnings go through the `warnings` module.
+    """
+    os.stat(file)
+    path = os.fsencode(file)
+    how = check.choice("mode", mode, _native.ReadMode.__members__)
+    native, messages = interruptibly(lambda: _native.load(path, how))
+    if native is None:
+        raise ValueError("".join(text for _, text in messages).rstrip())
+    for severity, text in messages:
+        if severity == "warning":
+            warnings.warn(text.rstrip(), stacklevel=2)
+    return Scene(native, path)

@@ -1,0 +1,169 @@
+// Loading scenes, taking them apart and rendering them.
+#include <map>
+
+#include <pybind11/stl.h>
+
+#include "core/pieces.hpp"
+#include "io/report.hpp"
+#include "python/bindings.hpp"
+#include "python/buffers.hpp"
+#include "python/gil.hpp"
+#include "raylane/renderer.hpp"
+#include "raylane/scene_file.hpp"
+
+namespace raylane::python {
+namespace {
+
+/// The scene, if it has no error, and each diagnostic as its severity and its text.
+py::tuple load(const std::string& file, ReadMode mode) {
+  LoadResult result = made_without_gil([&] { return load_scene(file, mode); });
+  py::list messages;
+  for (const Diagnostic& diagnostic : result.diagnostics)
+    messages.append(py::make_tuple(name_of(diagnostic.severity), report(diagnostic, file)));
+  return py::make_tuple(std::move(result.scene), messages);
+}
+
+using CameraNumbers = std::tuple<std::array<double, 3>, std::array<double, 3>, double>;
+
+CameraNumbers camera_of(const Scene& scene) {
+  const auto& [from, way, fov, line] = scene.camera;
+  return {{from.x, from.y, from.z}, {way.x, way.y, way.z}, fov};
+}
+
+std::array<int, 2> size_of(const Scene& scene) {
+  const Size size = scene.resolution.value_or(RenderOptions{}.size);
+  return {size.width, size.height};
+}
+
+/// Each stored mesh once, as vertices, faces and its points' radius; and then each use of one, as
+/// its index and the top of its matrix.
+py::tuple meshes_of(const Scene& scene) {
+  std::map<const MeshData*, std::size_t> indices;
+  py::list stored, placed;
+  const auto add = [&](const Piece& piece) {
+    const MeshData& data = piece.data;
+    const auto [entry, is_new] = indices.try_emplace(&data, indices.size());
+    if (is_new)
+      stored.append(
+          py::make_tuple(bytes_of(data.vertices), bytes_of(data.faces), data.point_radius));
+    const auto& [x, y, z] = piece.to_world.rows;
+    const Vec3 by = piece.to_world.shift;
+    const Matrix matrix{x.x, x.y, x.z, by.x, y.x, y.y, y.z, by.y, z.x, z.y, z.z, by.z};
+    placed.append(py::make_tuple(entry->second, matrix));
+  };
+  for (const Object& object : scene.objects) {
+    if (const auto* mesh = std::get_if<Mesh>(&object.shape)) for_each_piece(*mesh, add);
+  }
+  return py::make_tuple(stored, placed);
+}
+
+/// The arguments of a query::Mesh for each kind of shape, a row to a shape.
+struct ShapeRows {
+  struct Ball {
+    Vec3 centre;
+    double radius;
+  };
+  struct Rod {
+    Vec3 base, top;
+    double radius;
+  };
+  std::vector<Triangle> triangles;
+  std::vector<Ball> spheres;
+  std::vector<Rod> cylinders, cones;
+  std::size_t others = 0;
+
+  static Rod rod_of(const auto& s) {
+    const Vec3 half = unit(s.axis) * (s.height / 2);
+    return {s.centre - half, s.centre + half, s.diameter / 2};
+  }
+  void operator()(const Triangle& s) { triangles.push_back(s); }
+  void operator()(const Sphere& s) { spheres.push_back({s.centre, s.diameter / 2}); }
+  void operator()(const Cylinder& s) { cylinders.push_back(rod_of(s)); }
+  void operator()(const Cone& s) { cones.push_back(rod_of(s)); }
+  void operator()(const Mesh& /*in meshes_of*/) {}
+  void operator()(const auto& /*shape*/) { ++others; }
+};
+
+py::tuple shapes_of(const Scene& scene) {
+  ShapeRows rows;
+  for (const Object& object : scene.objects) std::visit(rows, object.shape);
+  return py::make_tuple(bytes_of(rows.triangles), bytes_of(rows.spheres), bytes_of(rows.cylinders),
+                        bytes_of(rows.cones), rows.others);
+}
+
+std::vector<std::string> warnings_of(const Renderer& renderer, const std::string& file) {
+  std::vector<std::string> messages;
+  without_gil([&] {
+    for (const Diagnostic& warning : renderer.warnings()) messages.push_back(report(warning, file));
+  });
+  return messages;
+}
+
+RenderOptions options_of(int width, int height, const std::optional<CameraNumbers>& camera,
+                         int samples, Shading shading, Aov aov, std::optional<double> light_radius,
+                         int ao_rays, int mirror_depth, int bounces, double exposure,
+                         bool tone_curve, int threads) {
+  RenderOptions options{.size = {width, height},
+                        .threads = threads,
+                        .samples = samples,
+                        .light_radius = light_radius,
+                        .ao_rays = ao_rays,
+                        .mirror_depth = mirror_depth,
+                        .aov = aov,
+                        .shading = shading,
+                        .bounces = bounces,
+                        .exposure = exposure,
+                        .tone_curve = tone_curve};
+  if (camera) {
+    const auto& [from, way, fov] = *camera;
+    options.camera = Camera{{from[0], from[1], from[2]}, {way[0], way[1], way[2]}, fov};
+  }
+  return options;
+}
+
+template <class P, auto paint>
+void render(const Renderer& renderer, RenderOptions options, const py::buffer& out,
+            const std::stop_source& stop) {
+  Borrowed borrowed;
+  const auto pixels = borrowed.span<P>(out);
+  options.stop = stop.get_token();
+  const RenderResult result =
+      made_without_gil([&] { return (renderer.*paint)(options, pixels, 0); });
+  if (!result.error.empty()) throw std::invalid_argument(result.error);
+}
+
+}  // namespace
+
+void bind_scenes(py::module_& native) {
+  py::enum_<ReadMode>(native, "ReadMode")
+      .value("strict", ReadMode::strict)
+      .value("standard", ReadMode::standard)
+      .value("lenient", ReadMode::lenient);
+  py::enum_<Shading>(native, "Shading").value("phong", Shading::phong).value("path", Shading::path);
+  py::enum_<Aov>(native, "Aov")
+      .value("colour", Aov::colour)
+      .value("depth", Aov::depth)
+      .value("normal", Aov::normal)
+      .value("object", Aov::object);
+
+  py::class_<Scene>(native, "Scene")
+      .def("camera", camera_of)
+      .def("size", size_of)
+      .def("meshes", meshes_of)
+      .def("shapes", shapes_of);
+  native.def("load", load);
+
+  py::class_<RenderOptions>(native, "RenderOptions").def(py::init(&options_of));
+  py::class_<std::stop_source>(native, "Stop")
+      .def(py::init())
+      .def("request", [](std::stop_source& stop) { stop.request_stop(); });
+  py::class_<Renderer>(native, "Renderer")
+      .def(py::init([](const Scene& scene, int threads) {
+        return made_without_gil([&] { return Renderer(scene, threads); });
+      }))
+      .def("warnings", warnings_of)
+      .def("render", render<Pixel, &Renderer::render>)
+      .def("render_linear", render<LinearPixel, &Renderer::render_linear>);
+}
+
+}  // namespace raylane::python

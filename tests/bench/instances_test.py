@@ -1,0 +1,37 @@
+"""The benchmarks of queries, on few rays: they run, and check their hits."""
+
+import json
+import os
+import unittest
+
+from program import SCENES, ProgramTest
+
+MESH = SCENES / "meshes/gem.obj"
+
+
+class Queries(ProgramTest):
+    def rows(self, *words):
+        scene = self.write("gem.rt", f"A 1 9,9,9\nC 0,0,-5 0,0,1 60\nL 0,9,0 1 9,9,9\n"
+                                     f"obj {MESH.name} 0,0,0 1 9,9,9\n")
+        self.write(MESH.name, MESH.read_text())
+        done = self.raylane("--size=128", "--benchmark_min_time=1e-9", "--benchmark_format=json",
+                            *words, scene, program=[os.environ["BENCH"]])
+        return {row["name"]: row for row in json.loads(done.stdout)["benchmarks"]}
+
+    def test_camera_rays(self):
+        row = self.rows("--benchmark_filter=^query", "--query")["query-128/gem/camera/1"]
+        self.assertTrue(0 < int(row["label"].split()[0]) < row["rays"] == 128 * 128)
+
+    @unittest.skipUnless(os.environ["EMBREE"] == "true", "needs Embree")
+    def test_instances_agree_with_embree_and_share_their_mesh(self):
+        rows = self.rows("--benchmark_filter=^instances", "--instances")
+        for tracer in "avx2", "embree-avx2":
+            self.assertEqual(rows[f"instances-128/gem/primary/{tracer}"]["rays"], 128 * 128)
+            self.assertGreater(rows[f"instances-128/gem/bounce/{tracer}"]["rays"], 4000)
+        for tracer in "raylane", "embree":
+            self.assertEqual(rows[f"instances/move/{tracer}"]["instances"], 10_000)
+            self.assertTrue(1e6 < rows[f"instances/memory/{tracer}"]["bytes"] < 300e6)
+
+
+if __name__ == "__main__":
+    unittest.main()

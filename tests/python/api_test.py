@@ -1,0 +1,104 @@
+"""What the module promises. Append to PROMISED when a release adds to it; never edit a line."""
+
+import ast
+import inspect
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+import raylane
+from shapes import CORNERS, FACES
+
+RAYS = "origins, directions, near=0, far=inf, *, ignore=None"
+PROMISED = {
+    "Camera": "position, direction, fov=70",
+    "Crossings": "ray, distance, instance, face, normal, barycentric",
+    "Hits": "",
+    "Mesh": "vertices, faces, *, threads=0",
+    "Mesh.closed": None,
+    "Mesh.cones": "bases, apexes, radii, *, threads=0",
+    "Mesh.cylinders": "bases, tops, radii, *, threads=0",
+    "Mesh.spheres": "centres, radii, *, threads=0",
+    "Scene": None,
+    "Scene.camera": None,
+    "Scene.meshes": "",
+    "Scene.render": "size=None, *, linear=False, camera=None, samples=16, shading='phong', "
+                    "aov='colour', light_radius=None, ao_rays=0, mirror_depth=4, bounces=8, "
+                    "exposure=0, tone_curve=False, threads=0",
+    "Scene.world": "*, threads=0",
+    "TrimeshIntersector": "mesh, *, threads=0",
+    "TrimeshIntersector.contains_points": "points",
+    "TrimeshIntersector.intersects_any": "ray_origins, ray_directions, **unused",
+    "TrimeshIntersector.intersects_first": "ray_origins, ray_directions, **unused",
+    "TrimeshIntersector.intersects_id": "ray_origins, ray_directions, *, multiple_hits=True, "
+                                        "max_hits=None, return_locations=False, **unused",
+    "TrimeshIntersector.intersects_location": "ray_origins, ray_directions, multiple_hits=True, "
+                                              "**options",
+    "World": "instances, *, threads=0",
+    "World.contains": "points, *, threads=0",
+    "World.count": RAYS + ", threads=0",
+    "World.crossings": RAYS + ", threads=0",
+    "World.intersect": RAYS + ", only=None, threads=0",
+    "World.moved": "matrices, *, threads=0",
+    "World.occluded": RAYS + ", threads=0",
+    "load_scene": "file, *, mode='standard'",
+}
+
+
+def public(names):
+    return {name for name in names if not name.startswith("_")}
+
+
+def everything():
+    found = {name: getattr(raylane, name) for name in public(dir(raylane))}
+    return found | {f"{name}.{member}": getattr(kind, member) for name, kind in found.items()
+                    if inspect.isclass(kind) and not issubclass(kind, tuple)
+                    for member in public(vars(kind))}
+
+
+def parameters(function):
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each
+                                  in inspect.signature(function).parameters.values()
+                                  if each.name != "self"]))[1:-1]
+
+
+class Promises(unittest.TestCase):
+    def test_every_public_name_is_promised_and_documented(self):
+        self.assertEqual(set(everything()), set(PROMISED))
+        self.assertEqual(public(raylane.__all__), public(dir(raylane)))
+        self.assertRegex(raylane.__version__, r"^1\.\d+\.\d+$")
+        for name, value in everything().items():
+            self.assertTrue(value.__doc__, name)
+
+    def test_parameters_are_only_ever_appended(self):
+        for name, value in everything().items():
+            if PROMISED[name]:
+                self.assertEqual(parameters(value)[:len(PROMISED[name])], PROMISED[name])
+
+    def test_results_keep_their_types(self):
+        world, ray = raylane.World([raylane.Mesh(CORNERS, FACES)]), ([0, 0, 0], [1, 2, 3])
+        for found in world.intersect(*ray), world.crossings(*ray):
+            self.assertEqual([array.dtype for array in (found.distance, found.instance, found.face,
+                                                        found.normal, found.barycentric)],
+                             [np.float32, np.int32, np.int32, np.float32, np.float32])
+        self.assertEqual([world.occluded(*ray).dtype, world.count(*ray).dtype,
+                          world.contains(ray[0]).dtype], [bool, np.int32, bool])
+
+    def test_the_stub_lists_what_the_native_module_has(self):
+        def names(node):
+            return public(each.target.id if isinstance(each, ast.AnnAssign) else each.name
+                          for each in node.body
+                          if not isinstance(each, (ast.ImportFrom, ast.Assign)))
+
+        folder = Path(raylane.__file__).parent
+        self.assertTrue((folder / "py.typed").exists())
+        stub = ast.parse((folder / "_native.pyi").read_text())
+        self.assertEqual(names(stub), public(dir(raylane._native)))
+        for node in stub.body:
+            if isinstance(node, ast.ClassDef) and names(node):
+                self.assertEqual(names(node), public(dir(getattr(raylane._native, node.name))))
+
+
+if __name__ == "__main__":
+    unittest.main()
