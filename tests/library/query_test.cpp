@@ -236,6 +236,17 @@ TEST_CASE("a ray through a shared edge or corner crosses once") {
   }
 }
 
+TEST_CASE("a ray that only touches a solid crosses it twice or not at all") {
+  const std::vector<double> xs{-1, 1};
+  for (const rq::Mesh& solid : {rq::Mesh::spheres({0.0, 0.0, 0.0}, 1.0),
+                                rq::Mesh::cylinders({0.0, -1.0, 0.0}, {0.0, 1.0, 0.0}, 1.0),
+                                rq::Mesh::cones({-1.0, 0.0, 0.0}, {1.0, 0.0, 0.0}, 1.0)}) {
+    std::int32_t counts[2];
+    rq::World({{solid}}).count({{xs, 0.0, -5.0}, {0.0, 0.0, 1.0}}, counts);
+    CHECK((counts[0] % 2 == 0 && counts[1] % 2 == 0));
+  }
+}
+
 TEST_CASE("a point is inside where instances overlap") {
   const rq::Mesh cube(corners, faces);
   const std::vector<float> xs{-1.5F, -0.5F, 0.5F, 1.5F, 2.5F};

@@ -22,14 +22,17 @@ void for_each_leaf_met(const bvh::Tree& tree, const LoneRay& ray, const AtLeaf& 
 template <class Found>
 void cross_all(const Geometry& geometry, const LoneRay& lone, const Found& found) {
   const auto cross_row = [&]<class S>(const Leaf<S>& leaf, int first, int count) {
-    Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction), Row(lone.near)};
-    // A solid is entered and left. The second test looks beyond the first one's hit.
-    for (int side = 0; side < (std::is_same_v<S, Triangle> ? 1 : 2); ++side) {
+    constexpr bool solid = !std::is_same_v<S, Triangle>;
+    // A solid is entered, perhaps behind the origin, and then left: at once, if it is only grazed.
+    Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction),
+                 Row(solid ? -infinity : lone.near)};
+    for (int side = 0; side < (solid ? 2 : 1); ++side) {
+      const Row next = Kernel<S>::distance(row_of(leaf, first), ray);
       float each[width<Row>];
-      store(each, ray.near = Kernel<S>::distance(row_of(leaf, first), ray));
+      store(each, ray.near = side == 0 ? next : select(next < Row(miss), next, ray.near));
       for (const int lane : SetBits{bits(ray.near < Row(miss)) & bits_below(count - first)}) {
         float t = each[lane];
-        if constexpr (std::is_same_v<S, Triangle>) {
+        if constexpr (!solid) {
           if (t == in_doubt)
             t = watertight_distance(leaf, first + lane, lone.origin, lone.direction, Edges::owned);
         }
