@@ -247,6 +247,18 @@ TEST_CASE("a ray that only touches a solid crosses it twice or not at all") {
   }
 }
 
+TEST_CASE("a ray that runs beside a cone, parallel to its side, misses it") {
+  const rq::World world({{rq::Mesh::cones({0.0, 0.0, -1.0}, {0.0, 0.0, 1.0}, 2.0)}});
+  const std::vector<double> ys{-2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2};
+  std::vector<std::uint8_t> blocked(ys.size());
+  for (const raylane::Backend& backend : raylane::backends()) {
+    if (!backend.available || backend.name == "reference") continue;
+    world.occluded({{-2.0, ys, -1.0}, {1.0, 0.0, 1.0}}, blocked,
+                   {.trace = {std::string(backend.name)}});
+    CHECK(how_many(blocked, 1) == 0);
+  }
+}
+
 TEST_CASE("a point is inside where instances overlap") {
   const rq::Mesh cube(corners, faces);
   const std::vector<float> xs{-1.5F, -0.5F, 0.5F, 1.5F, 2.5F};

@@ -30,7 +30,9 @@ struct Kernel<Cone> {
 
     // Each root in the form that adds terms of one sign.
     const F b = dot(start, step) - radius * growth, c = dot(start, start) - radius * radius;
-    const F sum = -(b + copysign(sqrt(max(discriminant, F(tiny))), b));
+    // On paper sum² ≥ |a·c|. Rounding can break that, for a ray that is parallel to the side.
+    const F size = max(abs(b) + sqrt(max(discriminant, F(tiny))), sqrt(abs(a * c)));
+    const F sum = -copysign(size, b);
     const F first = min(sum / a, c / sum), second = max(sum / a, c / sum);
     // A steep ray is inside before the first root and after the second. One of those is our half.
     const auto rises = climb > F(0);
