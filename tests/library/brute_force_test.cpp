@@ -15,7 +15,9 @@ using raylane::Traversal;
 struct Dice {
   std::mt19937_64 engine{1 + Catch::rngSeed()};
 
-  double between(double low, double high) { return low + (high - low) * 0x1p-64 * double(engine()); }
+  double between(double low, double high) {
+    return low + (high - low) * 0x1p-64 * double(engine());
+  }
   V within(double r) { return {between(-r, r), between(-r, r), between(-r, r)}; }
 };
 
@@ -48,7 +50,8 @@ rq::Mesh mesh_of(const Shapes& shapes) {
   if (shapes.solids.empty()) return {view_of(shapes.vertices), shapes.indices};
   const Solid& first = shapes.solids[0];
   const std::size_t count = shapes.solids.size();
-  const rq::Vectors bases(&first.base.x, count, sizeof first), tops(&first.top.x, count, sizeof first);
+  const rq::Vectors bases(&first.base.x, count, sizeof first),
+      tops(&first.top.x, count, sizeof first);
   const rq::Numbers radii(&first.radius, count, sizeof first);
   if (first.kind == Solid::sphere) return rq::Mesh::spheres(bases, radii);
   return (first.kind == Solid::cone ? rq::Mesh::cones : rq::Mesh::cylinders)(bases, tops, radii, 1);
@@ -161,8 +164,12 @@ Exam exam_for(const std::vector<Placed>& placed, V centre, double size, Bundle b
       case Bundle::scattered:
         exam.add(placed, centre + dice.within(size), dice.within(30), limited, dice);
         break;
-      case Bundle::from_a_point: exam.add(placed, eye, centre + grid - eye, limited, dice); break;
-      case Bundle::parallel: exam.add(placed, eye + grid, way, limited, dice); break;
+      case Bundle::from_a_point:
+        exam.add(placed, eye, centre + grid - eye, limited, dice);
+        break;
+      case Bundle::parallel:
+        exam.add(placed, eye + grid, way, limited, dice);
+        break;
     }
   }
   return exam;
@@ -184,8 +191,9 @@ void examine(const rq::World& world, const std::vector<Placed>& placed, V centre
         CAPTURE(bundle, limited, backend.name);
         const std::string name(backend.name);
         check_all_hits(world, rays, exam, {.threads = 0, .trace = {name}});
-        for (const Traversal traversal : {Traversal::automatic, Traversal::tiles, Traversal::packets,
-                                          Traversal::streams, Traversal::single, Traversal::brute}) {
+        for (const Traversal traversal :
+             {Traversal::automatic, Traversal::tiles, Traversal::packets, Traversal::streams,
+              Traversal::single, Traversal::brute}) {
           CAPTURE(traversal);
           check_first_hits(world, rays, exam, {.trace = {name, traversal}});
         }

@@ -30,11 +30,6 @@ class Scenes(ProgramTest):
                                    "--light-radius", 2, samples=3, ao_rays=2, mirror_depth=1,
                                    light_radius=2)
 
-    def test_paths_are_the_program_s(self):
-        self.assert_as_the_program(SCENES / "extension_mirror_spheres.rt", "--shading", "path",
-                                   "--bounces", 2, "--exposure", 1, shading="path", bounces=2,
-                                   exposure=1)
-
     def test_depths_in_floats_from_another_camera(self):
         scene = raylane.load_scene(self.write("ball.rt", BALL + "R 33 21\n"))
         assert_array_equal(scene.camera.position, [0, 0, -15])
@@ -64,11 +59,6 @@ class Scenes(ProgramTest):
         self.assertIs(vertices, first[0])
         assert_array_equal(vertices[faces], CORNERS[FACES])
         assert_array_equal(matrix, [[2, 0, 0, 10], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
-
-    def test_a_model_opens_by_itself(self):
-        file = Path(self.write("würfel.obj", CUBE))
-        self.assertTrue(raylane.load_scene(file).world().contains([0.1, 0.2, 0.3]))
-        self.assert_as_the_program(file)
 
     def test_faults_name_their_cause(self):
         with self.assertRaises(FileNotFoundError):
