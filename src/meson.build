@@ -46,7 +46,6 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-json = dependency('nlohmann_json', include_type: 'system')
 subdir('raster')
 subdir('generate')
 subdir('study')

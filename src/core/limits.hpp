@@ -9,8 +9,6 @@ inline constexpr std::int64_t objects = 10'000'000;
 inline constexpr std::int64_t parts = 10'000'000;  ///< Of models, counting each use.
 /// Objects, counting each face of a mesh, but once only however often it is placed.
 inline constexpr std::int64_t primitives = 32'000'000;
-/// The same, counting every use: a hit numbers them in 32 bits.
-inline constexpr std::int64_t placed_primitives = 2'000'000'000;
 inline constexpr int image_side = 32'768;
 inline constexpr std::int64_t image_pixels = std::int64_t{16'384} * 16'384;
 inline constexpr int samples = 65'536;

@@ -2,46 +2,50 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include "raylane/scene.hpp"
+#include "io/images.hpp"
 
 namespace raylane {
 
-/// These throw TooLarge, or another std::runtime_error with the reason.
+/// Throws TooLarge, or another std::runtime_error with the reason.
 HeightMap read_xpm(const std::filesystem::path& file);
-MeshData read_obj(const std::filesystem::path& file);
 
-/// Reads each file once, however often and by whatever path it is named.
-template <class Asset, Asset (*read)(const std::filesystem::path&)>
-class AssetCache {
- public:
-  struct Entry {
-    std::shared_ptr<const Asset> asset;
-    std::string fault;  ///< Why there is no asset.
-    bool too_large = false;
-  };
-
-  /// Looks in `folder`, and then in the working directory.
-  const Entry& get(std::string_view name, const std::filesystem::path& folder) {
-    if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
-    return by_name_[std::string(name)] = find(name, folder);
-  }
-
- private:
-  Entry find(std::string_view name, const std::filesystem::path& folder);
-
-  std::map<std::string, Entry, std::less<>> by_name_;
-  std::map<std::filesystem::path, Entry> by_file_;
+template <class Content>
+struct Asset {
+  std::shared_ptr<const Content> content;
+  std::string fault;  ///< Why there is no content, or else what was left out of it.
+  bool too_large = false;
 };
 
-struct Assets {
-  std::filesystem::path folder;
-  AssetCache<HeightMap, read_xpm> textures{};
-  AssetCache<MeshData, read_obj> meshes{};
+/// Reads each file once, however often and by whatever path it is named. A file is looked for in
+/// `folder`, and then in the working directory.
+class Assets {
+ public:
+  Assets(std::filesystem::path folder, std::function<void(double)> progress)
+      : folder_(std::move(folder)), progress_(std::move(progress)) {}
+
+  const Asset<HeightMap>& height_map(const std::string& name);
+  const Asset<MeshData>& mesh(const std::string& name, bool with_materials);
+
+ private:
+  template <class Content>
+  struct Cache {
+    std::map<std::string, Asset<Content>> by_name;
+    std::map<std::filesystem::path, Asset<Content>> by_file;
+  };
+  template <class Content>
+  const Asset<Content>& get(Cache<Content>& cache, const std::string& name, const auto& read);
+
+  std::filesystem::path folder_;
+  std::function<void(double)> progress_;
+  Cache<HeightMap> height_maps_;
+  Cache<MeshData> shapes_, models_;
+  Images images_;
 };
 
 }  // namespace raylane

@@ -34,6 +34,7 @@ inline constexpr bool skip = true;
 inline constexpr Departure
     spelling        {standard, PARSE_ERR_FORMAT,    invalid},
     beyond_core     {standard, PARSE_ERR_UNKNOWN,   unknown},
+    partial_model   {standard, PARSE_ERR_FILE,      "Cannot read mesh", "Parts of a model left out"},
 
     extra_fields    {lenient,  PARSE_ERR_FORMAT,    invalid, "Extra fields ignored"},
     no_texture      {lenient,  PARSE_ERR_FILE,      "Cannot read texture", "Missing or unreadable texture ignored"},

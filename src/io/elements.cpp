@@ -9,6 +9,8 @@
 
 #include "core/limits.hpp"
 #include "core/shapes.hpp"
+#include "io/load.hpp"
+#include "io/model.hpp"
 
 namespace raylane {
 
@@ -63,62 +65,108 @@ void read_light(LineReader& line, int number, Assets& /*assets*/, Scene& scene) 
   if (!line.failed()) scene.lights.push_back(light);
 }
 
-/// How to name, and how to complain of, one kind of file.
-struct FileKind {
-  std::string_view extension;
-  const Departure &misnamed, &missing, &too_large;
-};
-
-auto read_asset(LineReader& line, std::string_view name, const FileKind& kind, auto& cache,
-                const std::filesystem::path& folder) {
-  decltype(cache.get(name, folder).asset) asset;
-  if (!has_extension(name, kind.extension)) {
-    line.note(kind.misnamed, name,
-              fmt::format("expected a file name that ends in {}", kind.extension));
-  } else if (!line.failed()) {
-    const auto& entry = cache.get(name, folder);
-    asset = entry.asset;
-    if (!asset) {
-      line.note(entry.too_large ? kind.too_large : kind.missing, name,
-                fmt::format("{}: {}", name, entry.fault));
-    }
+template <class Content>
+std::shared_ptr<const Content> content_of(LineReader& line, std::string_view field,
+                                          const Asset<Content>& asset, const Departure& missing,
+                                          const Departure& too_large) {
+  if (!asset.fault.empty()) {
+    const Departure& kind = asset.content ? partial_model : asset.too_large ? too_large : missing;
+    line.note(kind, field, fmt::format("{}: {}", unquoted(field), asset.fault));
   }
-  return asset;
+  return asset.content;
+}
+
+void read_bump(LineReader& line, std::string_view field, Assets& assets, Object& object) {
+  const std::string name = unquoted(field);
+  if (name != field) line.note(spelling, field, "the core format has no quotes");
+  if (!has_extension(name, ".xpm")) {
+    line.note(extra_fields, field, "expected a file name that ends in .xpm");
+  } else if (!line.failed()) {
+    object.material.bump =
+        content_of(line, field, assets.height_map(name), no_texture, large_texture);
+  }
+}
+
+constexpr std::string_view own_materials = "-";
+
+std::shared_ptr<const MeshData> read_mesh(LineReader& line, Assets& assets) {
+  const std::string_view field = line.next();
+  const std::string name = unquoted(field);
+  if (!is_model(name)) {
+    line.note(unreadable, field,
+              fmt::format("expected a file name that ends in {}, in quotes if it has a space",
+                          model_extensions));
+  }
+  if (line.failed()) return nullptr;
+  // A mesh in the line's colour needs no other file, so it misses none.
+  const bool with_materials = line.peek(2) == own_materials;
+  return content_of(line, field, assets.mesh(name, with_materials), no_mesh, large_mesh);
+}
+
+void read_turn(LineReader& line, std::string_view value, Assets& /*assets*/, Object& object) {
+  if (Mesh* mesh = std::get_if<Mesh>(&object.shape)) {
+    mesh->turn = line.position(value, "angles", extra_fields);
+  } else {
+    line.note(extra_fields, value, "only a mesh is turned in this way");
+  }
 }
 
 struct Option : Term {
-  void (*read)(LineReader& line, std::string_view value, Assets& assets, Material& material);
+  bool core;
+  void (*read)(LineReader& line, std::string_view value, Assets& assets, Object& object);
 };
 
-constexpr std::array<Option, 3> options{{
+constexpr std::array<Option, 7> options{{
     {{"checker:", "checkerboard"},
-     [](LineReader& line, std::string_view value, Assets&, Material& material) {
-       material.checker = line.colour(value, extra_fields);
+     true,
+     [](LineReader& line, std::string_view value, Assets&, Object& object) {
+       object.material.checker = line.colour(value, extra_fields);
      }},
-    {{"bump:", "bump map"},
-     [](LineReader& line, std::string_view value, Assets& assets, Material& material) {
-       material.bump = read_asset(line, value, {".xpm", extra_fields, no_texture, large_texture},
-                                  assets.textures, assets.folder);
-     }},
+    {{"bump:", "bump map"}, true, read_bump},
     {{"reflect:", "reflection"},
-     [](LineReader& line, std::string_view value, Assets&, Material& material) {
-       line.note(spelling, value, "reflect: is an extension of the core format");
-       material.reflect = line.share(value, "mirror share", extra_fields);
+     false,
+     [](LineReader& line, std::string_view value, Assets&, Object& object) {
+       object.material.reflect = line.within(value, "mirror share", 0, 1);
      }},
+    {{"rough:", "roughness"},
+     false,
+     [](LineReader& line, std::string_view value, Assets&, Object& object) {
+       object.material.rough = line.within(value, "roughness", 0, 1);
+     }},
+    {{"glass:", "refraction"},
+     false,
+     [](LineReader& line, std::string_view value, Assets&, Object& object) {
+       object.material.glass = line.within(value, "index of refraction", 1, limits::glass);
+     }},
+    {{"emit:", "emission"},
+     false,
+     [](LineReader& line, std::string_view value, Assets&, Object& object) {
+       object.material.emit = line.within(value, "emission", 0, limits::emit);
+     }},
+    {{"turn:", "rotation"}, false, read_turn},
 }};
 
 std::string hint_for_option(std::string_view field) {
   if (has_extension(field, ".xpm") && field.find_first_of(":=") == field.npos) {
-    return fmt::format("did you mean 'bump:{}'?", field);
+    // Other programs put colour textures here too. Only its name tells which this is.
+    const auto mentions = [&](std::string_view word) {
+      return !std::ranges::search(field, word, {}, lower).empty();
+    };
+    if (mentions("bump") || mentions("height"))
+      return fmt::format("did you mean 'bump:{}'?", field);
+    return "only a model can have a colour texture";
   }
   return hint_for_word(field, std::vector<Term>(options.begin(), options.end()));
 }
 
-Material read_material(LineReader& line, Assets& assets) {
-  Material material;
+void read_material(LineReader& line, Assets& assets, Object& object) {
   const std::string_view field = line.next();
-  material.colour = line.colour(field, is_name(field) ? material_name : unreadable)
-                        .value_or(Colour{128, 128, 128});
+  if (field == own_materials && std::holds_alternative<Mesh>(object.shape)) {
+    object.material = {.colour = plain_grey, .from_file = true};
+  } else {
+    object.material.colour = line.colour(field, is_name(field) ? material_name : unreadable)
+                                 .value_or(Colour{128, 128, 128});
+  }
 
   std::array<bool, options.size()> seen{};
   for (auto extra = line.next(); !extra.empty() && !line.failed(); extra = line.next()) {
@@ -127,27 +175,29 @@ Material read_material(LineReader& line, Assets& assets) {
     });
     if (option == options.end()) {
       line.note(extra_fields, extra,
-                "expected checker:R,G,B, bump:FILE.xpm, reflect:k or the end of the line",
+                "expected checker:R,G,B, bump:FILE.xpm, reflect:k, rough:r, glass:n, emit:k, "
+                "turn:x,y,z or the end of the line",
                 hint_for_option);
     } else if (std::exchange(seen[option - options.begin()], true)) {
       line.note(extra_fields, extra, "this option is given twice");
     } else {
+      const std::string_view value = extra.substr(option->keyword.size());
       if (!extra.starts_with(option->keyword)) {
         line.note(spelling, extra, "the core format writes options in lower case");
       }
-      option->read(line, extra.substr(option->keyword.size()), assets, material);
+      if (!option->core) {
+        line.note(spelling, value,
+                  fmt::format("{} is an extension of the core format", option->keyword));
+      }
+      option->read(line, value, assets, object);
     }
   }
-  return material;
 }
 
 template <class S>
 void read_object(LineReader& line, int number, Assets& assets, Scene& scene) {
   S shape;
-  if constexpr (std::same_as<S, Mesh>) {
-    shape.data = read_asset(line, line.next(), {".obj", unreadable, no_mesh, large_mesh},
-                            assets.meshes, assets.folder);
-  }
+  if constexpr (std::same_as<S, Mesh>) shape.data = read_mesh(line, assets);
   for_each_field(shape, [&]<class F>(const F& field, auto& value) {
     if constexpr (role_of<F> == Role::position) {
       value = line.position(line.next(), field.name);
@@ -157,8 +207,9 @@ void read_object(LineReader& line, int number, Assets& assets, Scene& scene) {
       value = line.size(line.next(), field.name);
     }
   });
-  Material material = read_material(line, assets);
-  if (!line.failed()) scene.objects.push_back({std::move(shape), std::move(material), number});
+  Object object{std::move(shape), {}, number};
+  read_material(line, assets, object);
+  if (!line.failed()) scene.objects.push_back(std::move(object));
 }
 
 template <class S>

@@ -75,6 +75,12 @@ void LineReader::note(const Departure& kind, std::string_view at, std::string_vi
   }
 }
 
+std::string_view LineReader::peek(int skipped) const {
+  Fields fields = fields_;
+  while (skipped-- > 0) fields.next();
+  return fields.next();
+}
+
 void LineReader::finish() {
   if (const auto field = next(); !field.empty()) {
     note(extra_fields, field, "expected the end of the line");
@@ -126,8 +132,9 @@ void LineReader::expect_integer(const Part& part) {
   }
 }
 
-Vec3 LineReader::position(std::string_view field, std::string_view name) {
-  const auto [x, y, z] = numbers(field, name, "x,y,z", unreadable);
+Vec3 LineReader::position(std::string_view field, std::string_view name,
+                          const Departure& if_unreadable) {
+  const auto [x, y, z] = numbers(field, name, "x,y,z", if_unreadable);
   return {x.value, y.value, z.value};
 }
 
@@ -150,9 +157,13 @@ double LineReader::size(std::string_view field, std::string_view name) {
   return value;
 }
 
-double LineReader::share(std::string_view field, std::string_view name,
-                         const Departure& if_unreadable) {
-  return clamp(numbers(field, name, one_number, if_unreadable)[0], name, 0, 1);
+double LineReader::share(std::string_view field, std::string_view name) {
+  return clamp(numbers(field, name, one_number, unreadable)[0], name, 0, 1);
+}
+
+double LineReader::within(std::string_view field, std::string_view name, int low, int high) {
+  const Part part = numbers(field, name, one_number, extra_fields)[0];
+  return part.valid() ? clamp(part, name, low, high) : 0;
 }
 
 double LineReader::fov(std::string_view field) {

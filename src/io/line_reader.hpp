@@ -38,17 +38,20 @@ class LineReader {
 
   /// Empty at the end of the line.
   std::string_view next() { return fields_.next(); }
-  [[nodiscard]] std::string_view peek() const { return Fields(fields_).next(); }
+  /// The field that comes after so many more.
+  [[nodiscard]] std::string_view peek(int skipped = 0) const;
   /// Notes whatever fields are left.
   void finish();
 
   // Each reads `field`. `name` is what messages call it.
-  Vec3 position(std::string_view field, std::string_view name);
+  Vec3 position(std::string_view field, std::string_view name,
+                const Departure& if_unreadable = departure::unreadable);
   /// Zero is noted as `if_zero`, and stays zero.
   Vec3 direction(std::string_view field, std::string_view name, const Departure& if_zero);
   double size(std::string_view field, std::string_view name);
-  double share(std::string_view field, std::string_view name,
-               const Departure& if_unreadable = departure::unreadable);
+  double share(std::string_view field, std::string_view name);
+  /// An option's value.
+  double within(std::string_view field, std::string_view name, int low, int high);
   double fov(std::string_view field);
   int pixels(std::string_view field, std::string_view name);
   std::optional<Colour> colour(std::string_view field,

@@ -7,29 +7,63 @@ configure_file(
   configuration: {'TABLE': fs.read(rgb_txt)},
 )
 
+draco = dependency('draco', include_type: 'system')
+json = dependency('nlohmann_json', include_type: 'system')
+png = dependency('libpng', include_type: 'system')
+
+cpp.has_header('tiny_gltf.h', required: true)
+tinygltf_lib = static_library(
+  'tinygltf',
+  'gltf/tinygltf.cpp',
+  include_directories: includes,
+  dependencies: json,
+  override_options: ['optimization=1'],
+)
+
 io_lib = static_library(
   'io',
   'assets.cpp',
+  'assimp.cpp',
   'atomic_file.cpp',
   'elements.cpp',
+  'exr.cpp',
+  'gltf/accessor.cpp',
+  'gltf/file.cpp',
+  'gltf/materials.cpp',
+  'gltf/meshes.cpp',
+  'gltf/nodes.cpp',
+  'gltf/primitive.cpp',
   'hints.cpp',
+  'images.cpp',
   'input_file.cpp',
   'line_reader.cpp',
+  'load.cpp',
+  'model.cpp',
+  'mtl.cpp',
   'obj.cpp',
+  'ply.cpp',
   'png.cpp',
   'polygon.cpp',
   'reader.cpp',
   'report.cpp',
   'rewrite.cpp',
+  'setting.cpp',
+  'stl.cpp',
   'text.cpp',
   'writer.cpp',
   'xpm.cpp',
   # Its pkg-config file leaves out the definition that its header needs.
   cpp_args: '-DTINYOBJLOADER_USE_DOUBLE',
+  link_with: tinygltf_lib,
   dependencies: [
     core,
+    draco,
     fmt,
-    dependency('libpng', include_type: 'system'),
+    json,
+    png,
+    cpp.find_library('tinyexr', has_headers: 'tinyexr.h'),
+    dependency('assimp', include_type: 'system'),
+    dependency('stb', include_type: 'system'),
     dependency('tinyobjloader_double', include_type: 'system'),
     dependency('xpm', include_type: 'system'),
   ],

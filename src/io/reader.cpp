@@ -1,26 +1,21 @@
-/// From a file's lines to a scene, or to the reasons why not.
+#include "io/reader.hpp"
+
 #include <algorithm>
 #include <array>
-#include <new>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "core/extent.hpp"
+#include "core/limits.hpp"
 #include "core/shapes.hpp"
 #include "io/elements.hpp"
-#include "io/input_file.hpp"
-#include "raylane/scene_file.hpp"
 
 namespace raylane {
 
 using namespace departure;
 
 namespace {
-
-LoadResult refusal(Code code, std::string message, std::string detail = {}) {
-  return {std::nullopt,
-          {{.code = code, .message = std::move(message), .detail = std::move(detail)}}};
-}
 
 /// So that the objects are allocated once, and too many are refused before that.
 std::int64_t count_objects(std::string_view text) {
@@ -63,7 +58,7 @@ class Reading {
     }
 
     std::vector<Diagnostic> warnings;
-    for (auto& [kind, count, first] : tallies_) {
+    for (auto& [kind, subject, count, first] : tallies_) {
       first.message += fmt::format(" ({} line{})", count, count == 1 ? "" : "s");
       warnings.push_back(std::move(first));
     }
@@ -83,6 +78,7 @@ class Reading {
  private:
   struct Tally {
     const Departure* kind;
+    std::string_view subject;  ///< The keyword that was skipped, or the model that lacks parts.
     int lines;
     Diagnostic first;
   };
@@ -111,23 +107,40 @@ class Reading {
                 fmt::format("the {} is already set on line {}", element.name, first));
     }
     if (!line.failed()) element.read(line, number, assets_, scene_);
-    if (!line.failed() && element.group == Group::object) {
-      const Mesh* mesh = std::get_if<Mesh>(&scene_.objects.back().shape);
-      primitives_ += mesh ? std::ssize(mesh->data->faces) : 1;
-      if (primitives_ > limits::primitives) {
-        line.note(many_objects, line.keyword(),
-                  fmt::format("a scene has at most {}, counting each triangle of a mesh",
-                              limits::primitives));
-      }
-    }
+    if (!line.failed() && element.group == Group::object) count(scene_.objects.back().shape, line);
     // An element with an error is not missing as well, but one that is skipped is.
     if (first == 0 && !(line.failed() && mode_ == ReadMode::lenient)) first = number;
   }
 
+  void count(const Shape& shape, LineReader& line) {
+    const auto add = [&](const MeshData& data) {
+      if (meshes_.insert(&data).second) stored_ += std::int64_t(primitives_in(data));
+    };
+    if (const Mesh* mesh = std::get_if<Mesh>(&shape)) {
+      add(*mesh->data);
+      parts_ += std::ssize(mesh->data->parts);
+      for (std::size_t i = 0; parts_ <= limits::parts && i < mesh->data->parts.size(); ++i)
+        add(*mesh->data->parts[i].data);
+    } else {
+      ++stored_;
+    }
+    const auto check = [&](std::int64_t count, std::int64_t most, std::string_view what) {
+      if (count > most)
+        line.note(many_objects, line.keyword(),
+                  fmt::format("a scene has at most {}{}", most, what));
+    };
+    check(stored_, limits::primitives, ", counting each triangle of a mesh once");
+    check(parts_, limits::parts, " parts of models, counting each use");
+  }
+
   void record(const Finding& finding, const LineReader& line, int number, const Element* element) {
     const Departure& kind = *finding.kind;
-    if (const auto tally = std::ranges::find(tallies_, &kind, &Tally::kind);
-        tally != tallies_.end()) {
+    std::string_view subject = kind.skips_line ? line.keyword() : "";
+    if (&kind == &partial_model) subject = finding.at;
+    // Past so many warnings, those of one kind are counted together.
+    const bool apart = tallies_.size() < 2 * limits::errors;
+    for (auto tally = tallies_.rbegin(); tally != tallies_.rend(); ++tally) {
+      if (tally->kind != &kind || (apart && !same_letters(tally->subject, subject))) continue;
       ++tally->lines;
       return;
     }
@@ -146,7 +159,9 @@ class Reading {
       d.length = int(finding.at.size());
     }
     if (accepted) {
-      tallies_.push_back({&kind, 1, std::move(d)});
+      if (&kind == &unknown_element)
+        d.detail = fmt::format("'{}': {}", subject.substr(0, 40), d.detail);
+      tallies_.push_back({&kind, subject, 1, std::move(d)});
     } else {
       errors_.push_back(std::move(d));
     }
@@ -167,18 +182,21 @@ class Reading {
   Assets& assets_;
   Scene scene_;
   std::array<int, int(Group::object) + 1> first_line_{};
-  std::int64_t primitives_ = 0;
+  std::set<const MeshData*> meshes_;
+  std::int64_t stored_ = 0, parts_ = 0;
   std::vector<Diagnostic> errors_;
   std::vector<Tally> tallies_;
 };
 
-LoadResult parse(std::string_view text, ReadMode mode, const std::filesystem::path& folder) {
+}  // namespace
+
+LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::path& folder,
+                   const std::function<void(double)>& progress) {
   if (std::ssize(text) > limits::scene_bytes) {
     return refusal(Code::PARSE_ERR_OVERFLOW, "Scene too large",
                    fmt::format("the limit is {} MiB", limits::scene_bytes >> 20));
   }
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
-      (text.size() >= 2 && (text[0] == 0) != (text[1] == 0))) {
+  if (is_utf16(text)) {
     return refusal(Code::PARSE_ERR_FORMAT, "The file is UTF-16 or UTF-32", "save it as UTF-8");
   }
   const std::int64_t objects = count_objects(text);
@@ -187,12 +205,15 @@ LoadResult parse(std::string_view text, ReadMode mode, const std::filesystem::pa
                    fmt::format("there are {}, and the limit is {}", objects, limits::objects));
   }
 
-  Assets assets{folder};
+  Assets assets(folder, progress);
   const auto read = [&](ReadMode how) { return Reading(how, assets).read(text, objects); };
   LoadResult result = read(mode);
   if (result.scene) return result;
   const auto suggest = [&](ReadMode other, std::string_view advice) {
-    if (other <= mode || !read(other).scene) return false;
+    if (other <= mode) return false;
+    // A reading that skips every object is no help.
+    const std::optional<Scene> scene = read(other).scene;
+    if (!scene || (scene->objects.empty() && objects > 0)) return false;
     std::string& hint = result.diagnostics.front().hint;
     hint += fmt::format("{}{}", hint.empty() ? "" : "\n", advice);
     return true;
@@ -201,36 +222,6 @@ LoadResult parse(std::string_view text, ReadMode mode, const std::filesystem::pa
     suggest(ReadMode::lenient, "try --lenient, which loads this file with warnings");
   }
   return result;
-}
-
-LoadResult out_of_memory() {
-  return refusal(Code::PARSE_ERR_OVERFLOW, "Not enough memory to read the scene");
-}
-
-}  // namespace
-
-LoadResult parse_scene(std::string_view text, ReadMode mode, const std::filesystem::path& folder) {
-  try {
-    return parse(text, mode, folder);
-  } catch (const std::bad_alloc&) {
-    return out_of_memory();
-  }
-}
-
-LoadResult load_scene(const std::filesystem::path& file, ReadMode mode) {
-  const std::string& name = file.native();
-  if (!(spelling.accepted(mode) ? has_extension(name, ".rt") : name.ends_with(".rt"))) {
-    return refusal(Code::PARSE_ERR_EXTENSION, "Invalid file extension (expected .rt)");
-  }
-  try {
-    return parse(read_file(file), mode, file.parent_path());
-  } catch (const TooLarge& fault) {
-    return refusal(Code::PARSE_ERR_OVERFLOW, "Scene too large", fault.what());
-  } catch (const std::runtime_error& fault) {
-    return refusal(Code::PARSE_ERR_FILE, fmt::format("Cannot read {}: {}", name, fault.what()));
-  } catch (const std::bad_alloc&) {
-    return out_of_memory();
-  }
 }
 
 }  // namespace raylane

@@ -1,7 +1,9 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <stdexcept>
 
 namespace raylane {
 namespace {
@@ -15,16 +17,27 @@ std::size_t skip_blanks(std::string_view text, std::size_t at) {
   return at;
 }
 
+/// The quote that closes the one at `at`; npos if none does.
+std::size_t closing_quote(std::string_view text, std::size_t at) {
+  while ((at = text.find('"', at + 1)) != text.npos && text.substr(at).starts_with("\"\"")) ++at;
+  return at;
+}
+
 /// Where the word ends that goes on at `at`.
 std::size_t end_of_word(std::string_view text, std::size_t at) {
   for (; at < text.size() && !is_blank(text[at]); ++at) {
+    if (text[at] == '"' && (at == 0 || text[at - 1] == ':')) {
+      if (const std::size_t end = closing_quote(text, at); end != text.npos) at = end;
+    }
     if (!starts_comment(text, at)) continue;
     if (text.substr(0, at).find(',') != text.npos) break;
     // In maps//no#1.xpm the marks are part of the name: go on from its extension.
     const std::size_t mark = at;
     const auto after_name = [&] {
       const std::string_view word = text.substr(0, at + 1);
-      return has_extension(word, ".xpm") || has_extension(word, ".obj");
+      return std::ranges::any_of(
+          std::array{".xpm", ".obj", ".gltf", ".glb", ".ply", ".stl"},
+          [&](const char* extension) { return has_extension(word, extension); });
     };
     while (!after_name()) {
       if (++at == text.size() || is_blank(text[at])) return mark;
@@ -55,6 +68,36 @@ std::string_view trimmed(std::string_view text) {
   text.remove_prefix(skip_blanks(text, 0));
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char mark) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; at <= text.size(); at += parts.back().size() + 1)
+    parts.push_back(text.substr(at, text.find(mark, at) - at));
+  return parts;
+}
+
+bool is_utf16(std::string_view text) {
+  return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+         (text.size() >= 2 && (text[0] == 0) != (text[1] == 0));
+}
+
+void refuse_utf16(std::string_view text) {
+  if (is_utf16(text)) throw std::runtime_error("it is UTF-16 or UTF-32: save it as UTF-8");
+}
+
+std::string_view Words::next() {
+  const std::string_view word(rest_.begin(), std::ranges::find_if(rest_, is_blank));
+  rest_.remove_prefix(skip_blanks(rest_, word.size()));
+  return word;
+}
+
+std::string unquoted(std::string_view field) {
+  if (!field.starts_with('"') || closing_quote(field, 0) != field.size() - 1)
+    return std::string(field);
+  std::string name;
+  for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) name += field[i];
+  return name;
 }
 
 std::optional<std::string_view> Lines::next() {
@@ -110,6 +153,12 @@ Number number_of(std::string_view text) {
   if (!plus && others == 0) return {integer, value};
   const bool plain = !plus && others == 1 && digits.substr(1).find('.') < digits.size() - 2;
   return {plain ? decimal : loose, value};
+}
+
+bool is_not_finite(std::string_view text) {
+  if (number_of(text).form == Number::Form::too_large) return true;
+  const std::string_view start = text.substr(text.starts_with('-') || text.starts_with('+'), 3);
+  return same_letters(start, "nan") || same_letters(start, "inf") || start == "1.#";
 }
 
 }  // namespace raylane

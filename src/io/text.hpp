@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace raylane {
 
@@ -16,6 +18,12 @@ inline char lower(char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : 
 bool same_letters(std::string_view a, std::string_view b);
 bool has_extension(std::string_view path, std::string_view extension);
 std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char mark);
+
+/// Or UTF-32.
+bool is_utf16(std::string_view text);
+/// Throws a std::runtime_error if it is.
+void refuse_utf16(std::string_view text);
 
 /// Lines end with LF, CRLF or CR, in any mix.
 class Lines {
@@ -34,8 +42,20 @@ class Lines {
 /// A line without a byte-order mark before it or a CR after it.
 std::string_view content_of(std::string_view line);
 
-/// Blanks separate fields, except beside a comma. `#` and `//` start a comment, except within a
-/// file's name.
+/// What blanks separate.
+class Words {
+ public:
+  explicit Words(std::string_view text) : rest_(trimmed(text)) {}
+  /// Empty when there are no more.
+  std::string_view next();
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+/// Blanks separate fields, except beside a comma or within quotes. `#` and `//` start a comment,
+/// except within a file's name.
 class Fields {
  public:
   explicit Fields(std::string_view content) : rest_(content) {}
@@ -46,6 +66,9 @@ class Fields {
  private:
   std::string_view rest_;
 };
+
+/// A file's name without the quotes round it, if it has them. Within those, "" stands for ".
+std::string unquoted(std::string_view field);
 
 /// Takes what precedes the first comma off `field`, and the comma too.
 std::string_view take_part(std::string_view& field);
@@ -59,5 +82,8 @@ struct Number {
 };
 
 Number number_of(std::string_view text);
+
+/// Whether it is a number past a double's range, or how some C library prints NaN or infinity.
+bool is_not_finite(std::string_view text);
 
 }  // namespace raylane

@@ -8,7 +8,9 @@
 
 #include "core/shapes.hpp"
 #include "io/atomic_file.hpp"
-#include "raylane/scene_file.hpp"
+#include "io/load.hpp"
+#include "io/quiet_floats.hpp"
+#include "io/text.hpp"
 
 namespace raylane {
 namespace {
@@ -31,11 +33,18 @@ using Namer = std::function<std::string(const std::string& path, const std::stri
 
 std::string as_written(const std::string& path, const std::string& /*origin*/) { return path; }
 
+std::string quoted_if_needed(const std::string& name) {
+  if (name.find_first_of(" \t\",#") == name.npos && !name.starts_with("//")) return name;
+  return fmt::format("\"{}\"", fmt::join(split(name, '"'), "\"\""));
+}
+
 std::string line_of(const Object& object, const Namer& name) {
   std::string line{keyword(object.shape)};
-  if (const Mesh* mesh = std::get_if<Mesh>(&object.shape)) {
-    line += ' ' + (mesh->data ? name(mesh->data->path, mesh->data->origin) : name("", ""));
-  }
+  const auto file_of = [&](const auto& asset) {
+    return quoted_if_needed(asset ? name(asset->path, asset->origin) : name("", ""));
+  };
+  const Mesh* mesh = std::get_if<Mesh>(&object.shape);
+  if (mesh) line += ' ' + file_of(mesh->data);
   const auto append = [&]<class F>(const F& /*field*/, const auto& value) {
     if constexpr (role_of<F> == Role::direction) {
       line += ' ' + direction_text(value);
@@ -46,10 +55,14 @@ std::string line_of(const Object& object, const Namer& name) {
   std::visit([&](const auto& shape) { for_each_field(shape, append); }, object.shape);
 
   const Material& material = object.material;
-  line += ' ' + text(material.colour);
+  line += ' ' + (mesh && material.from_file ? "-" : text(material.colour));
   if (material.checker) line += " checker:" + text(*material.checker);
-  if (material.bump) line += " bump:" + name(material.bump->path, material.bump->origin);
+  if (material.bump) line += " bump:" + file_of(material.bump);
   if (material.reflect != 0) line += " reflect:" + text(material.reflect);
+  if (material.rough != 0) line += " rough:" + text(material.rough);
+  if (material.glass != 0) line += " glass:" + text(material.glass);
+  if (material.emit != 0) line += " emit:" + text(material.emit);
+  if (mesh && mesh->turn != Vec3{}) line += " turn:" + text(mesh->turn);
   return line;
 }
 
@@ -68,8 +81,9 @@ std::string name_from(const fs::path& folder, const std::string& path, const std
   const bool moved = !origin.empty() && !fs::equivalent(folder / path, origin, error);
   std::string name = moved ? fs::proximate(origin, folder, error).string() : path;
   if (name.empty()) throw std::runtime_error("Cannot save a mesh or a texture that has no file");
-  if (name.find_first_of(" \t\r\n") != name.npos) {
-    throw std::runtime_error(fmt::format("Cannot save the path '{}', which has a space", name));
+  if (name.find_first_of("\r\n") != name.npos) {
+    throw std::runtime_error(
+        fmt::format("Cannot save the path '{}', which has a line break", name));
   }
   return name;
 }
@@ -95,6 +109,7 @@ std::string to_line(const Ambient& ambient) {
 std::string to_text(const Scene& scene) { return text_of(scene, as_written); }
 
 std::optional<Diagnostic> save_scene(const Scene& scene, const fs::path& file) {
+  const QuietFloats quiet;
   const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
   std::map<std::pair<std::string, std::string>, std::string> names;
   const auto name = [&](const std::string& path, const std::string& origin) {
@@ -103,6 +118,9 @@ std::optional<Diagnostic> save_scene(const Scene& scene, const fs::path& file) {
     return known;
   };
   try {
+    if (is_model(file))
+      throw std::runtime_error(
+          fmt::format("Cannot save a scene as {}, a model's name", file.string()));
     check_writable(file);
     const std::string all = text_of(scene, name);
     // The reader alone knows the rules, so it decides whether the scene keeps them.

@@ -1,5 +1,6 @@
 /// An XPM file as heights. libXpm parses it, and leaves its colours as strings.
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <memory>
@@ -31,6 +32,17 @@ std::string key_of(std::string name) {
 const std::map<std::string, std::uint8_t>& named_colours() {
   static const auto table = [] {
     std::map<std::string, std::uint8_t> all{{"none", 0}};
+    // The web's names, which X11 took in after Debian's table was made.
+    all.insert({{"aqua", luminance(0, 255, 255)},
+                {"crimson", luminance(220, 20, 60)},
+                {"fuchsia", luminance(255, 0, 255)},
+                {"indigo", luminance(75, 0, 130)},
+                {"lime", luminance(0, 255, 0)},
+                {"olive", luminance(128, 128, 0)},
+                {"rebeccapurple", luminance(102, 51, 153)},
+                {"silver", luminance(192, 192, 192)},
+                {"teal", luminance(0, 128, 128)},
+                {"transparent", 0}});
     for (Lines lines(x11_colours); const auto line = lines.next();) {
       std::istringstream stream{std::string(*line)};
       std::string name;
@@ -43,40 +55,53 @@ const std::map<std::string, std::uint8_t>& named_colours() {
   return table;
 }
 
-/// #RGB, with one to four digits for each part.
-std::optional<std::uint8_t> hex_luminance(std::string_view digits) {
-  const std::size_t width = digits.size() / 3;
-  if (width < 1 || width > 4 || digits.size() % 3 != 0) return std::nullopt;
-  unsigned parts[3]{};
-  for (const char* at = digits.data(); unsigned& part : parts) {
-    if (std::from_chars(at, at + width, part, 16).ptr != at + width) return std::nullopt;
-    part = part * 255 / ((1U << 4 * width) - 1);
-    at += width;
+/// #RGB or rgb:R/G/B, with one to four digits for each part.
+std::optional<std::uint8_t> hex_luminance(std::string_view colour) {
+  std::vector<std::string_view> parts;
+  if (colour.starts_with("rgb:")) parts = split(colour.substr(4), '/');
+  if (const std::size_t n = colour.size() / 3; colour.starts_with('#') && colour.size() % 3 == 1)
+    parts = {colour.substr(1, n), colour.substr(1 + n, n), colour.substr(1 + 2 * n)};
+  if (parts.size() != 3) return std::nullopt;
+  std::array<unsigned, 3> values{};
+  for (int i = 0; i < 3; ++i) {
+    const char *first = parts[i].data(), *last = first + parts[i].size();
+    if (first == last || last - first > 4 ||
+        std::from_chars(first, last, values[i], 16).ptr != last)
+      return std::nullopt;
+    values[i] = values[i] * 255 / ((1U << 4 * parts[i].size()) - 1);
   }
-  return luminance(parts[0], parts[1], parts[2]);
+  return luminance(values[0], values[1], values[2]);
 }
 
 std::uint8_t luminance_of(const XpmColor& entry) {
-  for (const char* colour : {entry.c_color, entry.g_color, entry.g4_color, entry.m_color}) {
+  for (const char* colour :
+       {entry.c_color, entry.g_color, entry.g4_color, entry.m_color, entry.symbolic}) {
     if (!colour) continue;
-    if (const auto hex = colour[0] == '#' ? hex_luminance(colour + 1) : std::nullopt) return *hex;
-    const auto named = named_colours().find(key_of(colour));
-    if (named != named_colours().end()) return named->second;
+    const std::string key = key_of(colour);
+    if (const auto hex = hex_luminance(key)) return *hex;
+    if (const auto named = named_colours().find(key); named != named_colours().end())
+      return named->second;
+    if (colour == entry.symbolic) break;
     throw std::runtime_error(fmt::format("'{}' is neither #RRGGBB nor an X11 colour", colour));
   }
   throw std::runtime_error("one of its colours has no value");
+}
+
+/// libXpm knows the first comment in one spelling only, and with nothing before it.
+void respell_start(std::string& text) {
+  refuse_utf16(text);
+  const std::string start(content_of(std::string_view(text).substr(0, 64)));
+  std::string key = key_of(start.substr(0, start.find("*/")));
+  std::erase_if(key, [](char c) { return c == '\r' || c == '\n'; });
+  if (key != "/*xpm" || start.find("*/") == start.npos)
+    throw std::runtime_error("it does not start with /* XPM */");
+  text.replace(0, text.find("*/") + 2, "/* XPM */\n");
 }
 
 /// libXpm allocates what the header claims, so that is checked first. It is the first string
 /// outside a comment, and reads "width height colours characters-a-pixel".
 void check_header(std::string_view text) {
   const auto bytes = double(text.size());
-  if (text.starts_with(byte_order_mark))
-    throw std::runtime_error("it starts with a byte-order mark: save it without one");
-  const std::size_t mark = std::min(text.find("*/"), text.size());
-  if (key_of(std::string(text.substr(0, std::min<std::size_t>(mark, 64)))) != "/*xpm") {
-    throw std::runtime_error("it does not start with /* XPM */");
-  }
   while (!text.empty() && text[0] != '"') {
     const std::size_t skipped = text.starts_with("/*") ? text.find("*/", 2) : 0;
     text.remove_prefix(skipped == text.npos ? text.size() : skipped + (skipped > 0 ? 2 : 1));
@@ -101,13 +126,11 @@ void check_header(std::string_view text) {
 }  // namespace
 
 HeightMap read_xpm(const std::filesystem::path& file) {
-  // A link may lead to another name, and for some of those libXpm would run a decompressor.
-  if (!has_extension(file.native(), ".xpm") && file.has_extension()) {
-    throw std::runtime_error("it is a link to a file of another type");
-  }
-  check_header(read_file(file, limits::texture_bytes));
+  std::string text = read_file(file, limits::texture_bytes);
+  respell_start(text);
+  check_header(text);
   XpmImage image{};
-  const int status = XpmReadFileToXpmImage(file.c_str(), &image, nullptr);
+  const int status = XpmCreateXpmImageFromBuffer(text.data(), &image, nullptr);
   if (status == XpmNoMemory) throw std::bad_alloc();
   if (status != XpmSuccess) {
     throw std::runtime_error(

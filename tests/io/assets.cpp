@@ -1,6 +1,10 @@
 /// Textures and meshes.
+#include <numeric>
+#include <random>
+
 #include "core/shapes.hpp"
 #include "io/fixtures.hpp"
+#include "io/polygon.hpp"
 
 using namespace raylane;
 using namespace raylane::test;
@@ -45,6 +49,19 @@ TEST_CASE("XPM colours become luminance") {
   CHECK(map.luminance == std::vector<std::uint8_t>{0, 214, 105, 211, 76, 255, 150, 255});
 }
 
+TEST_CASE("an XPM is the same however its file is spelt") {
+  const auto [start, colour] = GENERATE(table<std::string, std::string>({
+      {"/*XPM*/", "c #00ff00"},
+      {"\xef\xbb\xbf\n/* xpm */", "c #00ff00"},
+      {"/* XPM */", "c rgb:0/ff/000"},
+      {"/* XPM */", "c Lime"},
+      {"/* XPM */", "s green"},
+  }));
+  const Scene scene = scene_of(
+      with_xpm(start + "\nstatic char *a[] = {\"1 1 1 1\", \". " + colour + "\", \".\"};"));
+  CHECK(scene.objects.at(1).material.bump->luminance == std::vector<std::uint8_t>{150});
+}
+
 TEST_CASE("a broken XPM is refused with its cause") {
   const auto [body, cause] = GENERATE(table<std::string, std::string>({
       {R"("2 1 1 1", ". c #000000", ".x"};)", "a pixel is undefined"},
@@ -56,6 +73,7 @@ TEST_CASE("a broken XPM is refused with its cause") {
       {R"(/* never closed)", "header"},
       {R"("8192 8192 1 1", ". c red", "."};)", "shorter than its header"},
       {R"("16385 8192 1 1", ". c red", "."};)", "Texture too large"},
+      {R"("512 512 150000 3", "... c red"};)", "Texture too large"},
       {R"("1 1 99999999999 1", ". c red", "."};)", "Texture too large"},
   }));
   const std::string said = reports(with_xpm("/* XPM */\nstatic char *a[] = {" + body));
@@ -69,6 +87,9 @@ TEST_CASE("a mesh is the same however its file is spelt") {
                "v 9 9 9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\nv 9 9 9",
                "\xef\xbb\xbfv 0 0 0\r\nv\t1. 0 0 1\r\n v 0 +1e0 0 # up\r\nf 1 2 3 # 1\r\n",
                "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1// 2/ 3//",
+               "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1//1 2//0 3/0/9\nf 1 2\nf 1\nf",
+               "v 0 0 0\nv 1 0 0\nv 0 1 0\nv nan -1.#IND00 inf\nvt -1.#IND00 nan\nf 1/1 2/1 3/1",
+               "mtllib C:\\models\\\nv 0 0 0\ng a\\\nv 1 0 0\nv 0 1 0\nf 1 2 3",
                "v 0 0 0 # C:\\\nv 1 0 0\rv 0 1 0\r\nf 1 \\\r2 3\r",
                "mtllib absent.mtl\no a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl b\ns off\nf 1/1 "
                "\\\n2/1 3/1");
@@ -88,6 +109,44 @@ TEST_CASE("polygons are covered exactly, even if they are concave") {
       mesh_of("v 2 0 0\nv 2 0 1\nv 1 0 1\nv 1 0 2\nv 0 0 2\nv 0 0 0\nf 1 2 3 4 5 6");
   CHECK((ell.faces.size() == 4 && area(ell) == 3));
   CHECK(mesh_of("v 0 0 0\nf 1 1 1 1 1").faces.size() == 3);
+}
+
+TEST_CASE("polygons on a grid are covered exactly in any plane, with repeated corners") {
+  // Staircases have many corners in line with each other, and on each other's diagonals.
+  std::mt19937 random(1);
+  const auto any = [&] { return double(random() % 2001) / 1000 - 1; };
+  for (int round = 0; round < 300; ++round) {
+    const Vec3 origin{any(), any(), any()}, u = unit({any(), any(), 0.1});
+    const Vec3 v = unit(cross(u, {any(), any(), 2}));
+    MeshData mesh;
+    const auto corner = [&](double x, double y) {
+      mesh.vertices.insert(mesh.vertices.end(), random() % 5 == 0 ? 2 : 1, origin + u * x + v * y);
+    };
+    const int columns = 2 + round % 6;
+    double expected = 0;
+    for (int x = 0; x < columns; ++x) {
+      const double height = 1 + random() % 3;
+      corner(x, height);
+      corner(x + 1, height);
+      expected += height;
+    }
+    corner(columns, 0);
+    corner(0, 0);
+    std::vector<std::uint32_t> corners(mesh.vertices.size());
+    std::iota(corners.begin(), corners.end(), 0);
+    std::ranges::rotate(corners, corners.begin() + int(random() % corners.size()));
+    add_polygon(corners, mesh);
+    CAPTURE(round);
+    REQUIRE(mesh.faces.size() == mesh.vertices.size() - 2);
+    REQUIRE(area(mesh) == Approx(expected));
+  }
+}
+
+TEST_CASE("a face that bridges to a hole leaves the hole open") {
+  const MeshData frame = mesh_of(
+      "v 0 0 0\nv 3 0 0\nv 3 3 0\nv 0 3 0\nv 1 1 0\nv 1 2 0\nv 2 2 0\nv 2 1 0\n"
+      "f 1 2 3 4 1 5 6 7 8 5");
+  CHECK((frame.faces.size() == 8 && area(frame) == 8));
 }
 
 TEST_CASE("each corner keeps its own normal, or has none") {
@@ -115,11 +174,11 @@ TEST_CASE("a broken mesh is refused with its line and cause") {
       {"f 1 2 -4", "bad vertex index '-4'"},
       {"f 1 2 4294967297", "bad vertex index"},
       {"f 1 2 3x", "bad vertex index"},
-      {"f 1//1 2//1 3//1", "bad normal index '1': no normal is defined"},
-      {"f 1 2", "a face has 3 to"},
       {"v 0,5 0 0", "expected three numbers"},
       {"v 1 2", "expected three numbers, and found fewer"},
-      {"v nan 0 0", "expected three numbers"},
+      {"v nan 0 0\nf 1 2 4", "expected three numbers that are finite"},
+      {"v 0 0 1.#INF00\nf 1 2 -1", "expected three numbers that are finite"},
+      {"v 0 1e999 0\nf 4 1 2", "expected three numbers that are finite"},
   }));
   const std::string said = reports(with_obj(triangle_obj + line));
   CAPTURE(said);

@@ -40,15 +40,12 @@ TEST_CASE("objects are counted before any is read") {
   CHECK(outcome(parse_scene(repeated("sp\n", limits::objects + 1))) == "Error: Too many objects");
 }
 
-TEST_CASE("each use of a mesh counts its triangles") {
+TEST_CASE("a mesh's triangles count once, however often it is placed") {
   const Scratch scratch;
-  constexpr int faces = 10'000;
+  constexpr int faces = 200'000;
   scratch.write("a.obj", triangle_obj + repeated("f 1 2 3\n", faces - 1));
-  const std::string full =
-      ambient + camera + light + repeated("obj a.obj 0,0,0 1 1,1,1\n", limits::primitives / faces);
-  CHECK(parse_scene(full, ReadMode::standard, scratch.folder).scene);
-  CHECK(outcome(parse_scene(full + sphere, ReadMode::standard, scratch.folder))
-            .ends_with("(sp): Too many objects"));
+  const std::string uses = repeated("obj a.obj 0,0,0 1 1,1,1\n", (1LL << 31) / faces + 1);
+  CHECK(parse_scene(smallest + uses, ReadMode::standard, scratch.folder).scene);
 }
 
 TEST_CASE("a mesh's triangles are counted before any is made") {

@@ -39,11 +39,11 @@ TEST_CASE("a scene that would not load is not saved") {
     scene.objects[0].shape = Mesh{std::make_shared<MeshData>()};
     cause = "has no file";
   }
-  SECTION("a path with a space") {
-    scratch.write("my maps/a.xpm", black_and_white_xpm);
+  SECTION("a path with a line break") {
+    scratch.write("my\nmaps/a.xpm", black_and_white_xpm);
     scene = scene_of(
-        load_scene(scratch.write("my maps/a.rt", smallest + "sp 0,0,0 1 1,1,1 bump:a.xpm")));
-    cause = "has a space";
+        load_scene(scratch.write("my\nmaps/a.rt", smallest + "sp 0,0,0 1 1,1,1 bump:a.xpm")));
+    cause = "has a line break";
   }
   const auto fault = save_scene(scene, file);
   REQUIRE(fault);

@@ -1,0 +1,82 @@
+#include "io/images.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <stb_image.h>
+
+#include "io/input_file.hpp"
+
+namespace raylane {
+
+void Images::count_texels(int width, int height) {
+  const std::int64_t texels = std::int64_t{width} * height;
+  if (texels > limits::texture_pixels) {
+    throw TooLarge(fmt::format("a texture has {} x {} pixels, and the limit is {}", width, height,
+                               limits::texture_pixels));
+  }
+  if (texels_ + texels > limits::scene_texels) {
+    throw TooLarge(fmt::format("its textures have over {} pixels in all", limits::scene_texels));
+  }
+  texels_ += texels;
+}
+
+Images::Shared Images::decode(std::string_view bytes) {
+  if (const auto known = by_bytes_.find(bytes); known != by_bytes_.end()) return known->second;
+  if (bytes.starts_with("RIFF")) throw std::runtime_error("it is WebP");
+  if (bytes.starts_with("\xabKTX")) throw std::runtime_error("it is KTX");
+  const bool png = bytes.starts_with("\x89PNG");
+  if (!png && !bytes.starts_with("\xff\xd8")) throw std::runtime_error("it is not PNG or JPEG");
+
+  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const int size = int(bytes.size());
+  Image image;
+  if (stbi_info_from_memory(data, size, &image.width, &image.height, nullptr) == 0) {
+    // stb_image will not give the size of a PNG of over 2³⁰ bytes. Its header starts with that.
+    if (!png || bytes.size() < 24 || bytes.substr(12, 4) != "IHDR")
+      throw std::runtime_error("it is damaged");
+    const auto side = [&](int at) {
+      return (data[at] & 0x7f) << 24 | data[at + 1] << 16 | data[at + 2] << 8 | data[at + 3];
+    };
+    image = {side(16), side(20), {}};
+  }
+  count_texels(image.width, image.height);
+  const std::unique_ptr<stbi_uc, void (*)(void*)> texels(
+      stbi_load_from_memory(data, size, &image.width, &image.height, nullptr, 4), stbi_image_free);
+  if (!texels) throw std::runtime_error("it is damaged");
+  image.texels.resize(std::size_t(image.width) * image.height);
+  std::memcpy(image.texels.data(), texels.get(), 4 * image.texels.size());
+  return by_bytes_[std::string(bytes)] = std::make_shared<const Image>(std::move(image));
+}
+
+bool Images::has_holes(const Shared& image) {
+  const auto [entry, is_new] = holes_.try_emplace(image);
+  if (is_new) entry->second = std::ranges::any_of(image->texels, [](auto t) { return t[3] < 128; });
+  return entry->second;
+}
+
+Images::Shared Images::masked(const Shared& colour, const Shared& mask) {
+  // Exporters name the colour map here too, to say that its alpha counts.
+  if (colour == mask) return colour;
+  Shared& known = masked_[{colour, mask}];
+  if (known) return known;
+
+  const Image white{1, 1, {{255, 255, 255, 255}}};
+  const Image& under = colour ? *colour : white;
+  Image both{std::max(under.width, mask->width), std::max(under.height, mask->height), {}};
+  count_texels(both.width, both.height);
+  both.texels.reserve(std::size_t(both.width) * both.height);
+  const int channel = has_holes(mask) ? 3 : 1;
+  for (std::int64_t y = 0; y < both.height; ++y) {
+    for (std::int64_t x = 0; x < both.width; ++x) {
+      const auto texel = [&](const Image& of) {
+        return of.texels[y * of.height / both.height * of.width + x * of.width / both.width];
+      };
+      both.texels.emplace_back(texel(under))[3] = texel(*mask)[channel];
+    }
+  }
+  return known = std::make_shared<const Image>(std::move(both));
+}
+
+}  // namespace raylane

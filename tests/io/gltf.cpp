@@ -1,0 +1,298 @@
+/// glTF files, which the tests write themselves.
+#include <draco/compression/encode.h>
+#include <draco/mesh/triangle_soup_mesh_builder.h>
+#include <nlohmann/json.hpp>
+
+#include "io/model_fixtures.hpp"
+
+using namespace raylane;
+using namespace raylane::test;
+
+namespace {
+
+constexpr int int8 = 5120, uint8 = 5121, int16 = 5122, uint16 = 5123, float32 = 5126;
+
+/// At first one node with the unit triangle, whose positions are accessor 0.
+class Gltf {
+ public:
+  Gltf() { add<float>({0, 0, 0, 1, 0, 0, 0, 1, 0}, float32, "VEC3", 3); }
+
+  int add_view(const std::string& bytes) {
+    json_["bufferViews"].push_back(
+        {{"buffer", 0}, {"byteOffset", buffer_.size()}, {"byteLength", bytes.size()}});
+    buffer_ += bytes + std::string(-bytes.size() % 4, '\0');
+    return int(json_["bufferViews"].size()) - 1;
+  }
+
+  /// Accessors and views are numbered in the order in which they are added.
+  template <class T>
+  void add(const std::vector<T>& values, int component, const char* type, int count) {
+    const int view = add_view(bytes_of(values));
+    json_["accessors"].push_back(
+        {{"bufferView", view}, {"componentType", component}, {"type", type}, {"count", count}});
+  }
+
+  /// Sets what a JSON pointer leads to. `@` stands for the pointer of the first primitive.
+  Gltf& set(std::string pointer, std::string_view value) {
+    if (pointer.starts_with('@')) pointer.replace(0, 1, "/meshes/0/primitives/0");
+    json_[nlohmann::json::json_pointer(pointer)] = nlohmann::json::parse(value);
+    return *this;
+  }
+
+  [[nodiscard]] std::string glb() const {
+    nlohmann::json json = json_;
+    json["buffers"][0]["byteLength"] = buffer_.size();
+    std::string text = json.dump();
+    text.append(-text.size() % 4, ' ');
+    const auto word = [](std::size_t n) { return bytes_of<std::uint32_t>({std::uint32_t(n)}); };
+    return "glTF" + word(2) + word(28 + text.size() + buffer_.size()) + word(text.size()) + "JSON" +
+           text + word(buffer_.size()) + std::string("BIN\0", 4) + buffer_;
+  }
+
+  [[nodiscard]] LoadResult load(const LoadOptions& options = {}) const {
+    return load_bytes(scratch, "a.GLB", glb(), options);
+  }
+
+  /// As text, with its buffer in the file `name`, which `uri` is to lead to.
+  [[nodiscard]] LoadResult load_apart(const std::string& name, const std::string& uri) const {
+    nlohmann::json json = json_;
+    json["buffers"][0] = {{"byteLength", buffer_.size()}, {"uri", uri}};
+    scratch.write(name, buffer_);
+    return load_bytes(scratch, "a.gltf", json.dump());
+  }
+
+  [[nodiscard]] std::vector<Vec3> corners() const { return corners_of(scene_of(load())); }
+  [[nodiscard]] Appearance appearance() const {
+    return *model_of(scene_of(load())).parts.at(0).data->appearance;
+  }
+
+  Scratch scratch;
+
+ private:
+  nlohmann::json json_ = nlohmann::json::parse(R"({
+      "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]})");
+  std::string buffer_;
+};
+
+}  // namespace
+
+TEST_CASE("a glTF's buffer may be within it, beside it or in a data URI") {
+  const Gltf file;
+  CHECK(file.corners() == unit_triangle);
+  CHECK(corners_of(scene_of(file.load_apart("a b+c.bin", "a%20b+c.bin"))) == unit_triangle);
+  CHECK(corners_of(scene_of(file.load_apart("Data/A.BIN", "data\\a.bin"))) == unit_triangle);
+  const std::string data = "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
+  CHECK(corners_of(scene_of(file.load_apart("unused", data))) == unit_triangle);
+  check_says(file.load_apart("b.bin", "c.bin"), false, "c.bin");
+  check_says(file.load_apart("b.bin", "scheme://nowhere/b.bin"), false, "an address");
+}
+
+TEST_CASE("nodes place one stored mesh many times, and may mirror or flatten it") {
+  Gltf file;
+  file.set("/nodes",
+           R"([{"translation": [0, 0, 5], "rotation": [0, 0, 1, 1], "children": [1, 2, 3]},
+                         {"mesh": 0, "scale": [-2, 1, 1]},
+                         {"mesh": 0, "matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 3,0,0,1]},
+                         {"mesh": 0, "scale": [1, 1, 0]}])");
+  const Scene scene = scene_of(file.load());
+  // clang-format off
+  CHECK(near(corners_of(scene), {{0, 0, 5}, {0, -2, 5}, {-1, 0, 5},
+                                 {0, 3, 5}, {0, 4, 5}, {-1, 3, 5},
+                                 {0, 0, 5}, {0, 1, 5}, {-1, 0, 5}}));
+  // clang-format on
+  CHECK(model_of(scene).parts[0].data == model_of(scene).parts[1].data);
+}
+
+TEST_CASE("EXT_mesh_gpu_instancing goes before the node's own transform") {
+  Gltf file;
+  file.add<float>({0, 0, 1, 0, 0, 2}, float32, "VEC3", 2);
+  file.set("/nodes/0/scale", "[1, 1, 3]");
+  file.set("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", "1");
+  CHECK(near(file.corners(), {{0, 0, 3}, {1, 0, 3}, {0, 1, 3}, {0, 0, 6}, {1, 0, 6}, {0, 1, 6}}));
+}
+
+TEST_CASE("strips and fans keep their winding") {
+  Gltf file;
+  file.add<float>({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}, float32, "VEC3", 4);
+  file.add<std::uint8_t>({0, 1, 3, 2}, uint8, "SCALAR", 4);
+  file.set("@/attributes/POSITION", "1").set("@/mode", "5");
+  CHECK(near(file.corners(), {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}));
+  file.set("@/indices", "2").set("@/mode", "6");
+  CHECK(near(file.corners(), {{1, 0, 0}, {1, 1, 0}, {0, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 0}}));
+}
+
+TEST_CASE("accessors may be quantised, strided or sparse") {
+  Gltf file;
+  SECTION("quantised, with a stride") {
+    file.add<std::int8_t>({0, 0, 0, 9, -128, 0, 0, 9, 0, 127, 0, 9}, int8, "VEC3", 3);
+    file.set("@/attributes/POSITION", "1").set("/bufferViews/1/byteStride", "4");
+    CHECK(near(file.corners(), {{0, 0, 0}, {-128, 0, 0}, {0, 127, 0}}));
+    file.set("/accessors/1/normalized", "true");
+    CHECK(near(file.corners(), {{0, 0, 0}, {-1, 0, 0}, {0, 1, 0}}));
+  }
+  SECTION("sparse") {
+    file.add_view(bytes_of<std::uint16_t>({2}));
+    file.add_view(bytes_of<float>({7, 8, 9}));
+    file.set("/accessors/0/sparse", R"({"count": 1, "values": {"bufferView": 2},
+                                        "indices": {"bufferView": 1, "componentType": 5123}})");
+    CHECK(near(file.corners(), {{0, 0, 0}, {1, 0, 0}, {7, 8, 9}}));
+    file.set("/accessors/0/count", "2");
+    check_says(file.load(), false, "index out of range");
+  }
+}
+
+TEST_CASE("a Draco mesh is decompressed") {
+  draco::TriangleSoupMeshBuilder builder;
+  builder.Start(1);
+  const int position =
+      builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32);
+  const std::array<float, 9> values{0, 0, 2, 1, 0, 2, 0, 1, 2};
+  builder.SetAttributeValuesForFace(position, draco::FaceIndex(0), values.data(), &values[3],
+                                    &values[6]);
+  draco::EncoderBuffer encoded;
+  draco::Encoder encoder;
+  encoder.SetEncodingMethod(draco::MESH_SEQUENTIAL_ENCODING);
+  REQUIRE(encoder.EncodeMeshToBuffer(*builder.Finalize(), &encoded).ok());
+
+  Gltf file;
+  file.add_view({encoded.data(), encoded.size()});
+  file.set("/accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 3})");
+  file.set("/accessors/1", R"({"componentType": 5123, "type": "SCALAR", "count": 3})");
+  file.set("@/indices", "1").set("/extensionsRequired", R"(["KHR_draco_mesh_compression"])");
+  file.set("@/extensions/KHR_draco_mesh_compression",
+           R"({"bufferView": 1, "attributes": {"POSITION": 0}})");
+  CHECK(near(file.corners(), {{0, 0, 2}, {1, 0, 2}, {0, 1, 2}}));
+  CHECK(file.load().diagnostics.empty());
+  file.set("/bufferViews/1/byteLength", "14");
+  check_says(file.load(), false, "Draco mesh is damaged");
+}
+
+TEST_CASE("a skinned or morphed mesh stands in its rest pose") {
+  Gltf file;
+  SECTION("morphed") {
+    file.set("@/targets", R"([{"POSITION": 0}])").set("/meshes/0/weights", "[0.5]");
+    CHECK(near(file.corners(), {{0, 0, 0}, {1.5, 0, 0}, {0, 1.5, 0}}));
+  }
+  SECTION("skinned, which its own node does not move") {
+    file.add<std::uint16_t>(std::vector<std::uint16_t>(12), uint16, "VEC4", 3);
+    file.add<std::int16_t>({1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, int16, "VEC4", 3);
+    file.set("@/attributes/JOINTS_0", "1").set("@/attributes/WEIGHTS_0", "2");
+    file.set("/nodes",
+             R"([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"translation": [0, 0, 4]}])");
+    file.set("/scenes/0/nodes", "[0, 1]").set("/skins", R"([{"joints": [1]}])");
+    CHECK(near(file.corners(), {{0, 0, 4}, {1, 0, 4}, {0, 1, 4}}));
+  }
+}
+
+TEST_CASE("a glTF material keeps its factors and textures, and an image is stored once") {
+  Gltf file;
+  const Texels texels{{1, 2, 3, 4}, {5, 6, 7, 8}};
+  file.add<float>({0, 0, 1, 0, 0, 0.5}, float32, "VEC2", 3);
+  file.add<float>({1, 0, 0, 0, 1, 0, 0, 0, 1}, float32, "VEC3", 3);
+  file.add_view(png_of(texels));
+  file.scratch.write("same.png", png_of(texels));
+  file.set("@/attributes/TEXCOORD_1", "1").set("@/attributes/COLOR_0", "2").set("@/material", "0");
+  file.set("/images", R"([{"bufferView": 3, "mimeType": "image/png"}, {"uri": "same.png"}])");
+  file.set("/samplers", R"([{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728}])");
+  file.set("/textures", R"([{"source": 0, "sampler": 0}, {"source": 1}])");
+  file.set("/materials/0", R"({
+      "pbrMetallicRoughness": {
+        "baseColorFactor": [0.5, 0.25, 1, 1], "metallicFactor": 0.25, "roughnessFactor": 0.5,
+        "baseColorTexture": {"index": 0, "extensions": {
+          "KHR_texture_transform": {"offset": [2, 3], "scale": [4, 5], "texCoord": 1}}}},
+      "emissiveFactor": [1, 0.5, 0], "emissiveTexture": {"index": 1, "texCoord": 1},
+      "alphaMode": "BLEND",
+      "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4},
+                     "KHR_materials_transmission": {"transmissionFactor": 0.75},
+                     "KHR_materials_ior": {"ior": 2}}})");
+  const Appearance looks = file.appearance();
+  const ModelMaterial& m = *looks.materials.at(0);
+  CHECK((m.colour == Rgba{0.5, 0.25, 1, 1} && m.emission == Vec3f{4, 2, 0}));
+  CHECK((m.metallic == 0.25 && m.roughness == 0.5 && m.transmission == 0.75 && m.ior == 2));
+  CHECK(m.alpha_cutoff == 0.5);
+  CHECK(m.colour_map.image->texels == texels);
+  CHECK(m.colour_map.image == m.emission_map.image);
+  CHECK((m.colour_map.wrap == std::array{Texture::Wrap::clamp, Texture::Wrap::mirror}));
+  CHECK((m.colour_map.nearest && !m.emission_map.nearest));
+  CHECK((m.colour_map.transform == std::array<float, 6>{4, 0, 2, 0, 5, 3}));
+  CHECK((looks.uv.at(m.colour_map.set).at(2) == std::array<float, 2>{0, 0.5}));
+  CHECK((looks.vertex_colours.at(1) == Rgba{0, 1, 0, 1}));
+}
+
+TEST_CASE("a glTF's own cameras and lights are used") {
+  Gltf file;
+  file.set("/cameras", R"([
+      {"type": "perspective", "perspective": {"yfov": 1.5707963267948966, "znear": 1}},
+      {"type": "perspective", "perspective": {"yfov": 1, "znear": 1}, "name": "back"}])");
+  file.set("/extensions/KHR_lights_punctual/lights",
+           R"([{"type": "point", "intensity": 200, "color": [1, 0, 0]},
+               {"type": "directional", "intensity": 1}])");
+  file.set("/nodes/1", R"({"camera": 0, "translation": [0, 0, 5]})");
+  file.set("/nodes/2", R"({"camera": 1, "translation": [0, 0, -5], "rotation": [0, 1, 0, 0]})");
+  file.set("/nodes/3", R"({"translation": [0.5, 0.5, 10],
+                           "extensions": {"KHR_lights_punctual": {"light": 0}}})");
+  file.set("/nodes/4/extensions/KHR_lights_punctual/light", "1");
+  file.set("/scenes/0/nodes", "[0, 1, 2, 3, 4]");
+
+  const Scene scene = scene_of(file.load({.size = Size{10, 10}}));
+  CHECK(near({scene.camera.position, scene.camera.direction}, {{0, 0, 5}, {0, 0, -1}}));
+  CHECK(scene.camera.fov == Approx(90));
+  // 200 candela give 2 lux at 10 m.
+  CHECK(scene.lights.at(0).brightness == Approx(2 * scene.lights.at(1).brightness));
+  CHECK((scene.lights[0].colour == Colour{255, 0, 0} && scene.lights[1].position.z > 50));
+  for (const std::string name : {"1", "back"})
+    CHECK(near({scene_of(file.load({.camera = name})).camera.direction}, {{0, 0, 1}}));
+  check_says(file.load({.camera = "side"}), false, "expected auto, 0, 1 (back)");
+}
+
+TEST_CASE("what a glTF has that cannot be shown is named in one warning") {
+  Gltf file;
+  file.set("/extensionsRequired", R"(["ACME_holograms"])");
+  file.set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 1})");
+  file.set("/cameras/0", R"({"type": "orthographic",
+                             "orthographic": {"xmag": 1, "ymag": 1, "znear": 1, "zfar": 2}})");
+  file.set("/nodes/0/camera", "0").set("@/material", "0");
+  file.scratch.write("a.webp", "RIFF....WEBP");
+  file.set("/images", R"([{"uri": "absent.png"}, {"uri": "a.webp"}])");
+  file.set("/textures", R"([{"source": 0}, {"source": 1},
+                            {"extensions": {"KHR_texture_basisu": {"source": 0}}}])");
+  file.set("/materials/0", R"({"normalTexture": {"index": 0}, "emissiveTexture": {"index": 1},
+                               "pbrMetallicRoughness": {"baseColorTexture": {"index": 2}}})");
+  for (const char* what : {"ACME_holograms", "lines", "orthographic", "absent.png", "WebP", "KTX"})
+    check_says(file.load(), true, what);
+  CHECK(file.corners() == unit_triangle);
+  check_says(file.set("@/mode", "3").load(), false, "no faces, and these cannot be shown");
+}
+
+TEST_CASE("a broken glTF is refused with its cause") {
+  const auto [pointer, value, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"/asset/version", "\"1.0\"", "not glTF 2.0"},
+      {"/nodes/0/children", "[0]", "cycle"},
+      {"/nodes/0/children", "[7]", "node 7"},
+      {"/nodes/0/mesh", "7", "mesh 7"},
+      {"/nodes/0/scale", "[1e200, 1, 1]", "not finite"},
+      {"@/attributes/POSITION", "7", "accessor 7"},
+      {"@/material", "7", "material 7"},
+      {"@/indices", "1", "vertex 3 of only 3"},
+      {"/accessors/0/count", "4", "past the end"},
+      {"/accessors/0/count", "18446744073709551615", "past the end"},
+      {"/accessors/0/byteOffset", "4", "past the end"},
+      {"/bufferViews/0/byteOffset", "18446744073709551612", "past the end"},
+      {"/accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 4000000000})", "over"},
+      {"/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/SCALE", "2", "places meshes over"},
+      {"/extensionsRequired", R"(["EXT_meshopt_compression"])", "EXT_meshopt_compression"},
+      {"/extras", std::string(100, '[') + std::string(100, ']'), "nested"},
+  }));
+  Gltf file;
+  file.add<std::uint8_t>({0, 1, 3}, uint8, "SCALAR", 3);
+  file.set("/accessors/2", R"({"componentType": 5126, "type": "VEC3", "count": 4000000000})");
+  check_says(file.set(pointer, value).load(), false, cause);
+}
+
+TEST_CASE("a GLB that is cut short anywhere is refused") {
+  const Gltf file;
+  const std::string whole = file.glb();
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    REQUIRE_FALSE(load_bytes(file.scratch, "a.glb", whole.substr(0, size)).scene);
+}

@@ -1,0 +1,257 @@
+/// OBJ materials, PLY, STL, and what all models have in common.
+#include <cfenv>
+
+#include <fmt/format.h>
+
+#include "core/camera.hpp"
+#include "io/model_fixtures.hpp"
+
+using namespace raylane;
+using namespace raylane::test;
+
+namespace {
+
+const std::string ply_vertices =
+    "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
+const std::string ply_faces =
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
+const std::string text_ply =
+    "ply\nformat ascii 1.0\n" + ply_vertices + ply_faces + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+const std::string text_stl =
+    "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
+    "endloop\nendfacet\nendsolid a\n";
+
+std::string binary_ply(bool big) {
+  const auto words = [&](std::string bytes) {
+    for (auto at = bytes.begin(); big && at != bytes.end(); at += 4) std::reverse(at, at + 4);
+    return bytes;
+  };
+  return fmt::format("ply\nformat binary_{}_endian 1.0\n", big ? "big" : "little") + ply_vertices +
+         ply_faces + words(bytes_of<float>({0, 0, 0, 1, 0, 0, 0, 1, 0})) + '\3' +
+         words(bytes_of<int>({0, 1, 2}));
+}
+
+std::string binary_stl(std::uint32_t facets = 1) {
+  return fmt::format("{:80}", "solid, as some binary files start") + bytes_of(std::vector{facets}) +
+         bytes_of<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0}) + std::string(2, '\0');
+}
+
+std::string with(std::string text, std::string_view old, std::string_view replacement) {
+  for (auto at = text.find(old); at != text.npos; at = text.find(old, at + replacement.size()))
+    text.replace(at, old.size(), replacement);
+  return text;
+}
+
+/// The unit triangle, in the material `m` of `mtl`.
+LoadResult with_mtl(const Scratch& scratch, const std::string& mtl) {
+  scratch.write("my materials.mtl", "newmtl other\nKd 0 0 1\nnewmtl m\n" + mtl);
+  return load_bytes(scratch, "a.obj",
+                    "mtllib my materials.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 1\nusemtl m\n"
+                    "f 1/1 2/1 3/1\n");
+}
+
+ModelMaterial material_of(const Scratch& scratch, const std::string& mtl) {
+  const LoadResult result = with_mtl(scratch, mtl);
+  CHECK(reports(result).empty());
+  return *model_of(scene_of(result)).appearance->materials.at(0);
+}
+
+}  // namespace
+
+TEST_CASE("a triangle is the same in every format and spelling") {
+  const auto [name, bytes] = GENERATE(table<std::string, std::string>({
+      {"a.OBJ", triangle_obj},
+      {"a.ply", text_ply},
+      {"a.Ply", with(text_ply, "\n", "\r\n")},
+      {"a.ply", with(with(text_ply, "\n3 0", "\n\n  3\t0"), "indices", "index")},
+      {"a.ply", with(text_ply, "1 0 0\n", "+1e0 .0 0.\n")},
+      {"a.ply", binary_ply(false)},
+      {"a.ply", binary_ply(true)},
+      {"a.stl", text_stl},
+      {"a.STL", with(with(text_stl, "vertex", "VERTEX"), "\n", "\r\n")},
+      {"a.stl", with(text_stl, "0 0 1", "nan nan nan")},
+      {"a.stl", with(text_stl, "1 0 0\n", "+1e0 .0 0.\n")},
+      {"a.stl", binary_stl()},
+  }));
+  CAPTURE(bytes);
+  const LoadResult result = load_bytes({}, name, bytes);
+  CHECK(reports(result).empty());
+  CHECK(corners_of(scene_of(result)) == unit_triangle);
+}
+
+TEST_CASE("a broken model is refused with its cause") {
+  const auto [name, bytes, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"a.fbx", "", "Invalid file extension (expected .rt)"},
+      {"a.fbx", "", ".gltf, .glb, .obj, .ply or .stl"},
+      {"a.obj", "", "no faces"},
+      {"a.obj", std::string("\xff\xfev\0 \0", 6), "UTF-16"},
+      {"a.obj", "v 0 0 0\nv 1 1 1\nl 1 2\n", "cannot be shown: lines"},
+      {"a.ply", text_stl, "not PLY"},
+      {"a.ply", with(text_ply, "1 2\n", "1 3\n"), "vertex 3 of only 3"},
+      {"a.ply", with(text_ply, "1 2\n", "1 -1\n"), "of only 3"},
+      {"a.ply", with(text_ply, "1 2\n", "1 4294967298\n"), "4294967298"},
+      {"a.ply", with(text_ply, "1 0 0", "0,5 0 0"), "decimal point"},
+      {"a.ply", with(text_ply, "1 0 0", "nan 0 0"), "not a finite number"},
+      {"a.ply", with(text_ply, "vertex 3", "vertex 4000000000"), "over 10000000"},
+      {"a.ply", with(text_ply, "vertex 3", "vertex 9000000"), "shorter than its header"},
+      {"a.stl", text_ply, "not STL"},
+      {"a.stl", with(text_stl, "1 0 0", "0,5 0 0"), "line 5: expected three finite numbers"},
+      {"a.stl", with(text_stl, "vertex 1 0 0", ""), "three vertices"},
+      {"a.stl", binary_stl(2), "shorter than its header"},
+      {"a.stl", binary_stl(0x7f000000), "over 10000000"},
+  }));
+  check_says(load_bytes({}, name, bytes), false, cause);
+}
+
+TEST_CASE("a PLY or STL that is cut short anywhere is refused") {
+  const auto [name, whole] = GENERATE(table<std::string, std::string>({
+      {"a.ply", text_ply.substr(0, text_ply.size() - 1)},
+      {"a.ply", binary_ply(false)},
+      {"a.stl", text_stl.substr(0, text_stl.size() - 3)},
+      {"a.stl", binary_stl()},
+  }));
+  const Scratch scratch;
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    REQUIRE_FALSE(load_bytes(scratch, name, whole.substr(0, size)).scene);
+}
+
+TEST_CASE("a PLY without faces is a cloud of spheres, in its colours") {
+  const Scene scene = scene_of(
+      load_bytes({}, "a.ply",
+                 "ply\nformat ascii 1.0\n" + ply_vertices +
+                     "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
+                     "0 0 0 255 0 0\nnan nan nan 0 0 0\n1 0 0 0 128 255\n"));
+  const MeshData& cloud = model_of(scene);
+  CHECK((cloud.vertices == std::vector<Vec3>{{0, 0, 0}, {1, 0, 0}}));
+  CHECK((cloud.point_radius > 0 && cloud.point_radius < 0.5));
+  CHECK((cloud.appearance->vertex_colours.at(0) == Rgba{1, 0, 0, 1}));
+  CHECK(cloud.appearance->vertex_colours.at(1)[1] == Approx(0.2159).epsilon(1e-3));
+}
+
+TEST_CASE("a georeferenced PLY gets a warning about its digits") {
+  const std::string far = with(with(text_ply, "float", "double"), " 0\n", " 4000000.01\n");
+  check_says(load_bytes({}, "a.ply", far), true, "float32");
+}
+
+TEST_CASE("MTL materials map onto metallic-roughness") {
+  const Scratch scratch;
+  CHECK((material_of(scratch, "Kd 1 0 0 # red").colour == Rgba{1, 0, 0, 1}));
+  CHECK(material_of(scratch, "kd 0,5").colour[2] == Approx(0.214).epsilon(1e-3));
+  CHECK((material_of(scratch, "Ke 17 12 4").emission == Vec3f{17, 12, 4}));
+  CHECK(material_of(scratch, "Ns 30").roughness == Approx(0.5));
+  const ModelMaterial metal = material_of(scratch, "Ns 30\nPm 1\nPr 0.25");
+  CHECK((metal.metallic == 1 && metal.roughness == 0.25));
+  const ModelMaterial glass = material_of(scratch, "illum 7\nNi 1.25");
+  CHECK((glass.transmission == 1 && glass.ior == 1.25 && !glass.thin));
+}
+
+TEST_CASE("MTL textures are found by a Windows path, and may cut holes") {
+  const Scratch scratch;
+  scratch.write("maps/Oak Leaf.png", png_of({{10, 20, 30, 255}, {40, 50, 60, 255}}));
+  scratch.write("mask.png", png_of({{0, 0, 0, 255}, {255, 255, 255, 255}}));
+  const std::string map = "map_Kd -s 2 3 C:\\work\\MAPS\\oak leaf.PNG\n";
+  const ModelMaterial whole = material_of(scratch, "Kd 0 0 0\n" + map);
+  CHECK((whole.colour == Rgba{1, 1, 1, 1} && whole.alpha_cutoff == 0));
+  CHECK((whole.colour_map.transform == std::array<float, 6>{2, 0, 0, 0, -3, 1}));
+  const ModelMaterial cut = material_of(scratch, map + "map_d mask.png");
+  CHECK(cut.alpha_cutoff == 0.5);
+  CHECK(cut.colour_map.image->texels == Texels{{10, 20, 30, 0}, {40, 50, 60, 255}});
+}
+
+TEST_CASE("a texture that is missing or damaged is left out, and a huge one is refused") {
+  const Scratch scratch;
+  std::string png = png_of({{1, 2, 3, 4}});
+  scratch.write("cut.png", png.substr(0, 40));
+  scratch.write("huge.png", png.replace(16, 8, std::string("\0\1\0\0\0\1\0\0", 8)));
+  check_says(with_mtl(scratch, "map_Kd absent.png"), true, "absent.png (it is missing)");
+  check_says(with_mtl(scratch, "map_Kd cut.png"), true, "cut.png (it is damaged)");
+  check_says(with_mtl(scratch, "map_Kd huge.png"), false, "65536 x 65536");
+  check_says(load_bytes(scratch, "b.obj", "mtllib absent.mtl\n" + triangle_obj), true,
+             "absent.mtl");
+}
+
+TEST_CASE("a model fills the picture at any scale and distance, and --up z stands it up") {
+  const auto [scale, away] =
+      GENERATE(table<double, double>({{1, 0}, {1e-9, 0}, {1e9, 0}, {1, 1e9}}));
+  const Size size = GENERATE(Size{300, 100}, Size{100, 300});
+  const std::string obj =
+      fmt::format("v {0} 0 0\nv {1} 0 0\nv {0} {2} {2}\nf 1 2 3", away, away + scale, scale);
+  const Scene scene = scene_of(load_bytes({}, "a.obj", obj, {.z_up = true, .size = size}));
+  const std::vector<Vec3> corners = corners_of(scene);
+  CHECK(near({(corners[2] - corners[0]) * (1 / scale)}, {{0, 1, -1}}));
+
+  const CameraAxes axes(scene.camera.direction);
+  double reach = 0;  // From the picture's centre, where 1 is its edge.
+  for (const Vec3& corner : corners) {
+    const Vec3 to = corner - scene.camera.position;
+    const double half = dot(to, axes.forward) * std::tan(scene.camera.fov * std::numbers::pi / 360);
+    REQUIRE(half > 0);
+    reach = std::max({reach, std::abs(dot(to, axes.right)) / half,
+                      std::abs(dot(to, axes.up)) / half * size.width / size.height});
+  }
+  CHECK((reach > 0.5 && reach < 1));
+}
+
+TEST_CASE("a line places any model, turned, in its own colour or the file's materials") {
+  const Scratch scratch;
+  scratch.write("my \"best\" #1.stl", text_stl);
+  REQUIRE(with_mtl(scratch, "Kd 1 0 0").scene);
+  const std::string text = ambient + camera + light +
+                           "obj \"my \"\"best\"\" #1.stl\" 0,0,5 2 1,2,3 turn:90,90,0\n"
+                           "obj a.obj 0,0,0 1 -\n";
+  const Scene scene = scene_of(parse_scene(text, ReadMode::standard, scratch.folder));
+  CHECK(near(corners_of(scene), {{0, 0, 5}, {0, 0, 3}, {2, 0, 5}}));
+  CHECK((!scene.objects[0].material.from_file && scene.objects[1].material.from_file));
+  CHECK((model_of(scene, 1).appearance->materials.at(0)->colour == Rgba{1, 0, 0, 1}));
+  CHECK(to_text(scene) == text);
+}
+
+TEST_CASE("saving a model's scene refers to the model, and never replaces it") {
+  const Scratch scratch;
+  const Scene scene = scene_of(load_bytes(scratch, "a b.stl", text_stl, {.z_up = true}));
+  CHECK(save_scene(scene, scratch.folder / "a b.stl"));
+  CHECK_FALSE(save_scene(scene, scratch.folder / "a.rt"));
+  CHECK(outcome(load_scene(scratch.folder / "a.rt")) == to_text(scene));
+}
+
+TEST_CASE("the options of the path tracer are read, written and held to their ranges") {
+  const std::string text = smallest + "sp 0,0,0 1 1,2,3 reflect:1 rough:0.25 glass:1.5 emit:20\n";
+  const Material m = scene_of(parse_scene(text)).objects.at(1).material;
+  CHECK((m.rough == 0.25 && m.glass == 1.5 && m.emit == 20));
+  CHECK(outcome(parse_scene(text)) == text);
+  for (const char* option : {"rough:1.1", "glass:0.5", "glass:11", "emit:-1", "emit:1e7"}) {
+    CHECK(outcome(parse_scene(smallest + "sp 0,0,0 1 1,2,3 " + option)) ==
+          "Error: line 5 (sp): Value out of range");
+  }
+  for (const char* option : {"rough:0", "glass:2", "emit:1"})
+    CHECK_FALSE(parse_scene(smallest + "sp 0,0,0 1 1,2,3 " + option, ReadMode::strict).scene);
+}
+
+TEST_CASE("cylinders may stand on their base, and cones hang from their apex") {
+  const std::string text = smallest + "cy 0,0,0 0,1,0 1 4 1,2,3\nco 0,0,0 0,1,0 1 4 1,2,3\n";
+  const LoadOptions options{.cylinders = Anchor::base, .cones = Anchor::apex};
+  const Scene scene = scene_of(load_bytes({}, "a.rt", text, options));
+  CHECK(to_text(scene) == smallest + "cy 0,2,0 0,1,0 1 4 1,2,3\nco 0,2,0 0,-1,0 1 4 1,2,3\n");
+  CHECK(to_text(as_anchored(scene, options)) == text);
+}
+
+TEST_CASE("lenient reading names each keyword that it skips") {
+  const LoadResult result =
+      parse_scene(smallest + "cube 1\nmesh bull.obj\ncube 2\n", ReadMode::lenient);
+  REQUIRE(result.diagnostics.size() == 2);
+  CHECK(contains(result.diagnostics[0].message, "2 lines"));
+  CHECK(contains(result.diagnostics[1].detail, "'mesh'"));
+}
+
+TEST_CASE("--lenient is not offered if it would draw nothing") {
+  CHECK_FALSE(contains(reports(parse_scene(ambient + camera + light + "obj a.fbx 0,0,0 1 1,1,1")),
+                       "--lenient"));
+}
+
+TEST_CASE("loading leaves no floating-point flag raised, so it would spring no trap") {
+  const Scratch scratch;
+  const fs::path file = scratch.write("a.obj", triangle_obj + "vn 0 0 0\nf 1//1 2//1 3//1\n");
+  std::feclearexcept(FE_ALL_EXCEPT);
+  CHECK(load_scene(file).scene);
+  CHECK(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == 0);
+}
