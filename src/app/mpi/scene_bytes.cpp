@@ -1,140 +1,112 @@
+/// The only file that includes cereal.
 #include "app/mpi/scene_bytes.hpp"
 
-#include <cstdint>
-#include <cstring>
+#include <sstream>
 #include <stdexcept>
-#include <type_traits>
-#include <unordered_map>
 
-#include "core/shapes.hpp"
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/memory.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
 
-namespace raylane::mpi {
-namespace {
+#include "core/appearance.hpp"
 
-template <class T>
-concept Plain = std::is_trivially_copyable_v<T>;
+namespace cereal {
 
-template <class T, class Wanted>
-concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
-
-/// The parts of whatever holds a pointer. One list serves both directions. The structured bindings
-/// make a forgotten member a compile error.
-template <class Visit, class T>
-void for_each_part(T& whole, Visit& visit) {
-  const auto each = [&](auto&... parts) { (visit(parts), ...); };
-  if constexpr (Is<T, Scene>) {
-    auto& [ambient, camera, lights, objects, resolution] = whole;
-    each(ambient, camera, lights, objects, resolution);
-  } else if constexpr (Is<T, Object>) {
-    auto& [shape, material, line] = whole;
-    each(shape, material, line);
-  } else if constexpr (Is<T, Material>) {
-    auto& [colour, checker, bump, reflect, rough, glass, emit, from_file] = whole;
-    each(colour, checker, bump, reflect, rough, glass, emit, from_file);
-  } else if constexpr (Is<T, HeightMap>) {
-    auto& [path, width, height, luminance, origin] = whole;
-    each(path, width, height, luminance, origin);
-  } else if constexpr (Is<T, Mesh>) {
-    auto& [data, position, scale, turn] = whole;
-    each(data, position, scale, turn);
-  } else {
-    static_assert(Is<T, MeshData>);
-    auto& [path, vertices, normals, faces, origin, point_radius, parts, appearance] = whole;
-    each(path, vertices, normals, faces, origin);
-  }
+/// Whatever holds no pointer goes as its bytes.
+template <class Archive, class T>
+  requires(std::is_class_v<T> && std::is_trivially_copyable_v<T> &&
+           std::is_default_constructible_v<T>)
+void serialize(Archive& archive, T& value) {
+  archive(binary_data(&value, sizeof value));
 }
 
-struct Packer {
-  std::string bytes;
-  std::unordered_map<const void*, std::uint32_t> numbers{{nullptr, 0}};
+}  // namespace cereal
 
-  template <class T>
-  void operator()(const T& value) {
-    if constexpr (Plain<T>) {
-      bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else if constexpr (requires { value.size(); }) {
-      (*this)(value.size());
-      for (const auto& item : value) (*this)(item);
-    } else {
-      for_each_part(value, *this);
-    }
-  }
+namespace raylane {
 
-  void operator()(const Shape& shape) {
-    (*this)(static_cast<std::uint8_t>(shape.index()));
-    std::visit(*this, shape);
-  }
+// The structured bindings make a forgotten member a compile error.
 
-  /// Its number, and at its first use its content.
-  template <class T>
-  void operator()(const std::shared_ptr<const T>& shared) {
-    const auto [entry, is_new] = numbers.emplace(shared.get(), numbers.size());
-    (*this)(entry->second);
-    if (is_new) (*this)(*shared);
-  }
-};
+void serialize(auto& archive, Scene& whole) {
+  auto& [ambient, camera, lights, objects, resolution] = whole;
+  archive(ambient, camera, lights, objects, resolution);
+}
 
-struct Unpacker {
-  std::string_view bytes;
-  std::vector<std::shared_ptr<const void>> numbered{nullptr};
+void serialize(auto& archive, Object& whole) {
+  auto& [shape, material, line] = whole;
+  archive(shape, material, line);
+}
 
-  static void require(bool holds) {
-    if (!holds) throw std::runtime_error("The ranks do not all run the same build of raylane-mpi");
-  }
+void serialize(auto& archive, Material& whole) {
+  auto& [colour, checker, bump, reflect, rough, glass, emit, from_file] = whole;
+  archive(colour, checker, bump, reflect, rough, glass, emit, from_file);
+}
 
-  template <class T>
-  T next() {
-    T value{};
-    (*this)(value);
-    return value;
-  }
+void serialize(auto& archive, HeightMap& whole) {
+  auto& [path, width, height, luminance, origin] = whole;
+  archive(path, width, height, luminance, origin);
+}
 
-  template <class T>
-  void operator()(T& value) {
-    if constexpr (Plain<T>) {
-      require(bytes.size() >= sizeof value);
-      std::memcpy(&value, bytes.data(), sizeof value);
-      bytes.remove_prefix(sizeof value);
-    } else if constexpr (requires { value.size(); }) {
-      const auto count = next<std::size_t>();
-      require(count <= bytes.size());
-      value.resize(count);
-      for (auto& item : value) (*this)(item);
-    } else {
-      for_each_part(value, *this);
-    }
-  }
+void serialize(auto& archive, Mesh& whole) {
+  auto& [data, position, scale, turn] = whole;
+  archive(data, position, scale, turn);
+}
 
-  void operator()(Shape& shape) {
-    int index = next<std::uint8_t>();
-    for_each_shape_type([&]<class S>(const S& /*type*/) {
-      if (index-- == 0) shape = next<S>();
-    });
-    require(index < 0);
-  }
+void serialize(auto& archive, MeshPart& whole) {
+  auto& [data, matrix] = whole;
+  archive(data, matrix);
+}
 
-  template <class T>
-  void operator()(std::shared_ptr<const T>& shared) {
-    const auto number = next<std::uint32_t>();
-    require(number <= numbered.size());
-    if (number == numbered.size()) numbered.push_back(std::make_shared<const T>(next<T>()));
-    shared = std::static_pointer_cast<const T>(numbered[number]);
-  }
-};
+void serialize(auto& archive, MeshData& whole) {
+  auto& [path, vertices, normals, faces, origin, point_radius, parts, appearance] = whole;
+  archive(path, vertices, normals, faces, origin, point_radius, parts, appearance);
+}
 
-}  // namespace
+void serialize(auto& archive, Appearance& whole) {
+  auto& [materials, face_materials, uv, vertex_colours] = whole;
+  auto& [first_uv, second_uv] = uv;
+  archive(materials, face_materials, first_uv, second_uv, vertex_colours);
+}
+
+void serialize(auto& archive, ModelMaterial& whole) {
+  auto& [colour, emission, metallic, roughness, transmission, ior, thin, alpha_cutoff, normal_scale,
+         colour_map, emission_map, metal_rough_map, normal_map] = whole;
+  archive(colour, emission, metallic, roughness, transmission, ior, thin, alpha_cutoff,
+          normal_scale, colour_map, emission_map, metal_rough_map, normal_map);
+}
+
+void serialize(auto& archive, Texture& whole) {
+  auto& [image, wrap, nearest, set, transform] = whole;
+  archive(image, wrap, nearest, set, transform);
+}
+
+void serialize(auto& archive, Image& whole) {
+  auto& [width, height, texels] = whole;
+  archive(width, height);
+  texels.resize(std::size_t(width) * height);
+  archive(cereal::binary_data(texels.data(), texels.size() * sizeof texels[0]));
+}
+
+namespace mpi {
 
 std::string pack(const Scene& scene) {
-  Packer packer;
-  packer(scene);
-  return std::move(packer.bytes);
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive{stream}(scene);
+  return std::move(stream).str();
 }
 
-Scene unpack(std::string_view bytes) {
-  Unpacker unpacker{bytes};
-  auto scene = unpacker.next<Scene>();
-  Unpacker::require(unpacker.bytes.empty());
-  return scene;
+Scene unpack(std::string bytes) {
+  std::istringstream stream(std::move(bytes));
+  Scene scene;
+  try {
+    cereal::BinaryInputArchive{stream}(scene);
+    if (stream.peek() == EOF) return scene;
+  } catch (const cereal::Exception&) {
+    // They ended early, which has the same cause.
+  }
+  throw std::runtime_error("The ranks do not all run the same build of raylane-mpi");
 }
 
-}  // namespace raylane::mpi
+}  // namespace mpi
+}  // namespace raylane

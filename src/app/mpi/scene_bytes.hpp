@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "raylane/scene.hpp"
 
@@ -13,6 +12,6 @@ namespace raylane::mpi {
 std::string pack(const Scene& scene);
 
 /// Throws std::runtime_error if the bytes end early or late.
-Scene unpack(std::string_view bytes);
+Scene unpack(std::string bytes);
 
 }  // namespace raylane::mpi
