@@ -42,7 +42,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--backend", options.featured, "The back end of traversal/ and frame-soft/")
       ->check(CLI::IsMember(runnable))
       ->capture_default_str();
-  app.add_option("--scene", options.scenes, "Adds frames of a .rt file")->check(CLI::ExistingFile);
+  app.add_option("--scene", options.scenes, "Adds frames of a scene or a model")
+      ->check(CLI::ExistingFile);
   app.add_option("--bunny", options.bunny, "The Stanford bunny, in a box from -1 to 1")
       ->check(CLI::ExistingFile)
       ->capture_default_str();

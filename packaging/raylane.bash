@@ -19,8 +19,14 @@ _raylane() {
     *--traversal) words='auto tiles packets streams single brute' ;;
     *--aov) words='colour depth normal object' ;;
     *--size | *--threads | *--samples | *--light-radius | *--ao | *--mirror-depth) ;;
-    *--frames | *--seconds | *--count | *--seed) ;;
-    *--screenshot | 'render -o' | 'render --output') extension=png ;;
+    *--shading) words='phong path' ;;
+    *--up) words='y z' ;;
+    *--camera) words=auto ;;
+    *--cylinder-at) words='centre base' ;;
+    *--cone-at) words='centre base apex' ;;
+    *--bounces | *--exposure | *--frames | *--seconds | *--count | *--seed) ;;
+    *--screenshot) extension=png ;;
+    'render -o' | 'render --output') extension='png|exr' ;;
     'study -o' | 'study --output') extension=html ;;
     'generate -o' | 'generate --output') extension=rt ;;
     *--stats | 'study --json') extension=json ;;
@@ -33,7 +39,7 @@ _raylane() {
         case ${path[*]} in
           generate) words='few flake cloud lattice' ;;
           raster) words='line fill' ;;
-          view | render | study | check) extension=rt ;;
+          view | render | study | check) extension='rt|gltf|glb|obj|ply|stl' ;;
         esac
         ((COMP_CWORD == 1)) && words=$commands
       fi
@@ -44,7 +50,7 @@ _raylane() {
     compgen -W "$words" -- "$word"
     if [[ $extension ]]; then
       compgen -d -- "$word"
-      compgen -f -- "$word" | grep -i "\.$extension\$"
+      compgen -f -- "$word" | grep -iE "\.($extension)\$"
     fi
   )
 }

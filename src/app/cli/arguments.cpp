@@ -84,13 +84,37 @@ void add_reading(CLI::App& app, Arguments& a) {
   CLI::Option* strict = mode("--strict", ReadMode::strict, "Accept only the core format");
   mode("--lenient", ReadMode::lenient, "Draw what can be read; warn of the rest")->excludes(strict);
   app.add_flag("--mirror", a.render.mirror, "Flip the picture left to right");
+  option(app, "--camera", "WHICH", "A number or name in the file, auto, or x,y,z:x,y,z:fov",
+         [&a](const std::string& text) { a.load.camera = parse_camera(text); });
+  option(app, "--up", "AXIS", "A model's axis that points up: y or z [y]",
+         choice_to(a.load.z_up, {{"y", false}, {"z", true}}));
+  option(app, "--cylinder-at", "POINT", "What a cy line's position is: centre or base [centre]",
+         choice_to(a.load.cylinders, {{"centre", Anchor::centre}, {"base", Anchor::base}}));
+  option(app, "--cone-at", "POINT", "What a co line's position is: centre, base or apex [centre]",
+         choice_to(a.load.cones,
+                   {{"centre", Anchor::centre}, {"base", Anchor::base}, {"apex", Anchor::apex}}));
+}
+
+void add_shading(CLI::App& app, RenderOptions& r) {
+  option(app, "--shading", "NAME", "phong, or path for a path tracer [phong]",
+         choice_to(r.shading, {{"phong", Shading::phong}, {"path", Shading::path}}));
+  option(app, "--bounces", "N", fmt::format("Of a path [{}]", r.bounces),
+         number_to(r.bounces, 0, limits::bounces));
+  option(app, "--exposure", "STOPS", "Each doubles the light of paths [0]",
+         number_to<double, double>(r.exposure, -limits::exposure, limits::exposure));
+  app.add_flag("--tone-curve", r.tone_curve, "Roll the highlights of paths off; do not clip them");
+  app.add_flag_callback(
+      "--no-compaction", [&r] { r.compaction = false; }, "Leave ended paths in their lanes");
+  app.add_flag_callback(
+      "--no-sorting", [&r] { r.sorting = false; }, "Do not sort paths between bounces");
 }
 
 /// For every command that draws a scene.
 void add_drawing(CLI::App& app, Arguments& a, int samples = RenderOptions{}.samples) {
   RenderOptions& r = a.render;
   app.preparse_callback([&r, samples](std::size_t /*words*/) { r.samples = samples; });
-  option(app, "SCENE", "", "A .rt file [the built-in showcase]", path_to(a.scene));
+  option(app, "SCENE", "", "A .rt, .gltf, .glb, .obj, .ply or .stl file [the built-in showcase]",
+         path_to(a.scene));
   add_reading(app, a);
   add_size(app, a, fmt::format("[the scene's R line, or {}x{}]", r.size.width, r.size.height));
   option(app, "--backend", "NAME", "reference, scalar, sse4.2, avx2, avx512, neon [auto]",
@@ -111,6 +135,7 @@ void add_drawing(CLI::App& app, Arguments& a, int samples = RenderOptions{}.samp
          number_to(r.ao_rays, 0, limits::ao_rays));
   option(app, "--mirror-depth", "N", fmt::format("Reflections in a row [{}]", r.mirror_depth),
          number_to(r.mirror_depth, 0, limits::mirror_depth));
+  add_shading(app, r);
 }
 
 void add_view(CLI::App& parent, Arguments& a) {
@@ -123,8 +148,8 @@ void add_view(CLI::App& parent, Arguments& a) {
 }
 
 void add_render(CLI::App& parent, Arguments& a) {
-  CLI::App& app = command(parent, a, Command::render, "render", "Render a scene to a PNG file");
-  add_output(app, a, "F.png");
+  CLI::App& app = command(parent, a, Command::render, "render", "Render a scene to PNG or EXR");
+  add_output(app, a, "F.png|F.exr");
   add_drawing(app, a);
   option(app, "--stats", "F.json", "Write ray counts and times", path_to(a.json_file));
   option(app, "--aov", "NAME", "Draw depth, normal or object in place of colour",
@@ -145,7 +170,7 @@ void add_study(CLI::App& parent, Arguments& a) {
 
 void add_check(CLI::App& parent, Arguments& a) {
   CLI::App& app = command(parent, a, Command::check, "check", "Find the faults in scene files");
-  many(option(app, "SCENE", "", ".rt files",
+  many(option(app, "SCENE", "", ".rt files or models",
               [&a](const std::string& text) { path_to(a.scenes.emplace_back())(text); }));
   add_reading(app, a);
   app.add_flag("--json", a.json, "Print the findings as JSON");
@@ -224,6 +249,10 @@ Request parse_arguments(Program program, std::vector<std::string> words) {
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     app.parse(words);
+    a.load.size = a.size;
+    if (a.load.z_up && a.command != Command::check && !is_model(a.scene)) {
+      throw UsageError("--up is for a model; in a .rt file, give its line turn:-90,0,0");
+    }
     return a;
   } catch (const CLI::CallForVersion&) {
     return app.version() + '\n';

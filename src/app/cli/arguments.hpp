@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "generate/generate.hpp"
+#include "io/load.hpp"
 #include "raster/point.hpp"
 #include "raylane/renderer.hpp"
-#include "raylane/scene_file.hpp"
 #include "study/study.hpp"
 
 namespace raylane::cli {
@@ -26,6 +26,7 @@ struct Arguments {
   std::filesystem::path scene;                ///< Empty: the showcase.
   std::vector<std::filesystem::path> scenes;  ///< For `check`.
   ReadMode mode = ReadMode::standard;
+  LoadOptions load;  ///< All but its progress.
 
   std::optional<Size> size;
   RenderOptions render;  ///< All but its size, which may come from the scene.

@@ -9,19 +9,31 @@
 #include "app/cli/files.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/status.hpp"
+#include "core/pieces.hpp"
 #include "io/report.hpp"
 
 namespace raylane::cli {
 namespace {
 
-Findings examine(const std::filesystem::path& file, ReadMode mode) {
-  LoadResult loaded = load_scene(file, mode);
+std::size_t triangles_in(const Scene& scene) {
+  std::size_t count = 0;
+  for (const Object& object : scene.objects) {
+    count += std::holds_alternative<Triangle>(object.shape);
+    if (const Mesh* mesh = std::get_if<Mesh>(&object.shape))
+      for_each_piece(*mesh, [&](const Piece& piece) { count += piece.data.faces.size(); });
+  }
+  return count;
+}
+
+Findings examine(const std::filesystem::path& file, const Arguments& arguments) {
+  LoadResult loaded = load(file, arguments);
   Findings found{.file = file.string(), .diagnostics = std::move(loaded.diagnostics)};
   if (!loaded.scene) return found;
 
   found.valid = true;
   found.objects = loaded.scene->objects.size();
   found.lights = loaded.scene->lights.size();
+  found.triangles = triangles_in(*loaded.scene);
   const Renderer renderer(std::move(*loaded.scene));
   std::ranges::copy(renderer.warnings(), std::back_inserter(found.diagnostics));
   std::ranges::move(darkness_notes(renderer), std::back_inserter(found.diagnostics));
@@ -46,7 +58,7 @@ std::string summary(const std::vector<Findings>& all, std::size_t valid) {
 int check(const Arguments& arguments) {
   std::vector<Findings> all;
   for (const std::filesystem::path& file : arguments.scenes) {
-    const Findings& found = all.emplace_back(examine(file, arguments.mode));
+    const Findings& found = all.emplace_back(examine(file, arguments));
     if (!arguments.json) print_diagnostics(found.diagnostics, found.file);
   }
   const std::size_t valid = std::ranges::count_if(all, &Findings::valid);

@@ -14,6 +14,7 @@ struct Findings {
   std::string file;
   bool valid = false;
   std::size_t objects = 0, lights = 0;
+  std::size_t triangles = 0;  ///< Counting every instance.
   std::vector<Diagnostic> diagnostics;
 };
 

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "core/appearance.hpp"
 #include "core/camera.hpp"
 #include "core/extent.hpp"
 #include "core/picture.hpp"
@@ -102,7 +103,28 @@ const Object* blocker(const Renderer& renderer, const Light& light) {
   return first;
 }
 
-bool inside(const Object& object, const Vec3& point) { return distance(object.shape, point) < 0; }
+/// Glass lets light through, and a model's own materials may too.
+bool is_opaque(const Object& object) {
+  return object.material.glass == 0 && !object.material.from_file;
+}
+
+/// Only a solid has an inside.
+bool inside(const Object& object, const Vec3& point) {
+  return is_opaque(object) && !std::holds_alternative<Mesh>(object.shape) &&
+         distance(object.shape, point) < 0;
+}
+
+bool glows(const Object& object) {
+  const Material& m = object.material;
+  const Mesh* mesh = std::get_if<Mesh>(&object.shape);
+  bool found = m.emit > 0 && (m.from_file || m.colour != Colour{0, 0, 0});
+  if (!mesh || !m.from_file) return found;
+  for_each_piece(*mesh, [&](const Piece& piece) {
+    if (!piece.data.appearance) return;
+    for (const auto& own : piece.data.appearance->materials) found |= own->emission != Vec3f{};
+  });
+  return found;
+}
 
 std::string name_of(const Object& object) {
   const auto name = []<class S>(const S& /*shape*/) { return Description<S>::name; };
@@ -135,11 +157,12 @@ std::optional<Diagnostic> explain(const Renderer& renderer, const Light& light, 
   for (const Object& object : scene.objects) {
     if (inside(object, light.position) && !inside(object, scene.camera.position)) {
       return note(light.line, "L", "The light is shut inside " + name_of(object),
-                  "every object is opaque: move the light out of it");
+                  "it is opaque: move the light out of it");
     }
   }
   const Object* wall = blocker(renderer, light);
-  if (wall && (all_unlit || bounds(wall->shape).empty())) {
+  if (wall && !is_opaque(*wall)) return std::nullopt;
+  if (wall && (all_unlit || std::holds_alternative<Plane>(wall->shape))) {
     return note(light.line, "L", "The light is behind " + name_of(*wall),
                 "it lights nothing in view: move it to the camera's side");
   }
@@ -165,7 +188,11 @@ Scene centred_on_camera(Scene scene, double scale) {
 bool absorbs(const Object& object, const Vec3& light) {
   const Material& m = object.material;
   return dot(unit_colour(m.colour) + unit_colour(m.checker.value_or(m.colour)), light) == 0 &&
-         m.reflect == 0;
+         m.reflect == 0 && is_opaque(object);
+}
+
+bool is_full_mirror(const Object& object) {
+  return object.material.reflect == 1 && object.material.rough == 0;
 }
 
 std::vector<Diagnostic> notes_on(const Renderer& renderer) {
@@ -182,7 +209,8 @@ std::vector<Diagnostic> notes_on(const Renderer& renderer) {
     ++shining;
     if (!reaches(renderer, light, view)) wasted.push_back(&light);
   }
-  const bool all_unlit = wasted.size() == shining;
+  const bool glowing = std::ranges::any_of(scene.objects, glows);
+  const bool all_unlit = wasted.size() == shining && !glowing;
 
   for (const Object* object : view.objects) {
     const bool hides_the_rest = view.objects.size() == 1 && scene.objects.size() > 1;
@@ -190,7 +218,7 @@ std::vector<Diagnostic> notes_on(const Renderer& renderer) {
     const bool shuts_out_light = shining > 0 && all_unlit && std::ranges::all_of(wasted, outside);
     if ((hides_the_rest || shuts_out_light) && inside(*object, camera.position)) {
       return {note(camera.line, "C", "The camera is inside " + name_of(*object),
-                   "every object is opaque: move the camera out of it")};
+                   "it is opaque: move the camera out of it")};
     }
   }
 
@@ -201,10 +229,12 @@ std::vector<Diagnostic> notes_on(const Renderer& renderer) {
   const auto all_absorb = [&](const Vec3& light) {
     return std::ranges::all_of(view.objects, [&](const Object* o) { return absorbs(*o, light); });
   };
-  if (all_light == Vec3{}) {
+  if (glowing) {
+    // Whatever the lights are like, the picture has light of its own.
+  } else if (all_light == Vec3{}) {
     notes.push_back(
         note(0, "", "No light shines", "raise a light's brightness or the ambient ratio"));
-  } else if (std::ranges::all_of(scene.objects, [](auto& o) { return o.material.reflect == 1; })) {
+  } else if (std::ranges::all_of(scene.objects, is_full_mirror)) {
     notes.push_back(note(0, "", "Every object is a full mirror",
                          "there is nothing to reflect: use reflect:0.8"));
   } else if (all_absorb({1, 1, 1})) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "app/cli/progress_bar.hpp"
 #include "app/cli/status.hpp"
 #include "io/atomic_file.hpp"
 #include "io/report.hpp"
@@ -37,10 +38,17 @@ std::string scene_name(const Arguments& arguments) {
   return arguments.scene.empty() ? "showcase" : arguments.scene.string();
 }
 
+LoadResult load(const fs::path& file, const Arguments& arguments) {
+  ProgressBar bar;
+  LoadOptions options = arguments.load;
+  options.progress = std::ref(bar);
+  return load_scene(file, arguments.mode, options);
+}
+
 Scene read_scene(const Arguments& arguments) {
   // The modes are for people's files: --strict would refuse the showcase's mirrors.
-  LoadResult loaded =
-      arguments.scene.empty() ? parse_scene(showcase) : load_scene(arguments.scene, arguments.mode);
+  LoadResult loaded = arguments.scene.empty() ? adjusted(parse_scene(showcase), arguments.load)
+                                              : load(arguments.scene, arguments);
   print_diagnostics(loaded.diagnostics, scene_name(arguments));
   if (!loaded.scene) throw Reported();
   return std::move(*loaded.scene);
@@ -69,7 +77,8 @@ void check_outputs(const Arguments& arguments) {
     if (arguments.command != Command::generate && has_extension(output.native(), ".rt")) {
       throw UsageError(fmt::format("The output {} has the name of a scene", output.string()));
     }
-    if (has_extension(output.native(), ".xpm") || has_extension(output.native(), ".obj")) {
+    if (has_extension(output.native(), ".xpm") || has_extension(output.native(), ".mtl") ||
+        is_model(output)) {
       throw UsageError(
           fmt::format("The output {} has the name of a texture or a mesh", output.string()));
     }

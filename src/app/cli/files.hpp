@@ -15,6 +15,9 @@ extern const std::string_view showcase;
 /// The scene's file, or "showcase".
 std::string scene_name(const Arguments& arguments);
 
+/// As the command line says, and with a progress bar.
+LoadResult load(const std::filesystem::path& file, const Arguments& arguments);
+
 /// Prints the scene's diagnostics, and throws Reported if it cannot be used.
 Scene read_scene(const Arguments& arguments);
 

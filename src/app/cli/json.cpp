@@ -64,6 +64,7 @@ std::string to_json(std::span<const Findings> scenes) {
                               {"valid", found.valid},
                               {"objects", found.objects},
                               {"lights", found.lights},
+                              {"triangles", found.triangles},
                               {"diagnostics", diagnostics}});
   }
   return text_of(json);

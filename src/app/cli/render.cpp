@@ -11,19 +11,52 @@
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/status.hpp"
 #include "io/atomic_file.hpp"
+#include "io/exr.hpp"
 #include "io/png.hpp"
+#include "io/text.hpp"
 
 namespace raylane::cli {
 
-void finish_render(const Arguments& arguments, std::span<const Pixel> pixels, RenderStats stats) {
+Picture::Picture(const std::filesystem::path& output, Size size) : size_(size) {
+  if (has_extension(output.native(), ".exr")) pixels_ = std::vector<LinearPixel>();
+  std::visit([&](auto& pixels) { pixels.resize(std::size_t(size.width) * size.height); }, pixels_);
+}
+
+RenderResult Picture::render(const Renderer& renderer, const RenderOptions& options, int x, int y) {
+  const auto from_corner = [&](auto& pixels) {
+    return std::span(pixels).subspan(std::size_t(y) * size_.width + x);
+  };
+  RenderResult result =
+      pixels_.index() == 0
+          ? renderer.render(options, from_corner(std::get<0>(pixels_)), size_.width)
+          : renderer.render_linear(options, from_corner(std::get<1>(pixels_)), size_.width);
+  if (!result) throw std::runtime_error(result.error);
+  return result;
+}
+
+void Picture::write(const std::filesystem::path& file) const {
+  if (pixels_.index() == 0) return write_png(file, std::get<0>(pixels_), size_);
+  write_exr(file, std::get<1>(pixels_), size_);
+}
+
+int Picture::pixel_bytes() const {
+  return std::visit([](const auto& pixels) { return int(sizeof pixels[0]); }, pixels_);
+}
+
+void* Picture::at(int x, int y) {
+  return std::visit(
+      [&](auto& pixels) -> void* { return &pixels[std::size_t(y) * size_.width + x]; }, pixels_);
+}
+
+void finish_render(const Arguments& arguments, const Picture& picture, RenderStats stats) {
   const Stopwatch writing;
-  write_png(arguments.output, pixels, stats.size);
+  picture.write(arguments.output);
   stats.write_seconds = writing.seconds();
   if (!arguments.json_file.empty()) replace_file(arguments.json_file, to_json(stats));
 
   const RenderResult& result = stats.result;
   announce_output(
-      arguments, ".png",
+      arguments, picture.extension(),
       fmt::format("{}x{}, {}, {} on {}: {:.3f} s, {} rays, {:.1f} Mrays/s", stats.size.width,
                   stats.size.height, counted(stats.samples, "sample"), result.backend.name,
                   counted(result.threads, "thread"), result.seconds, result.rays.total(),
@@ -46,13 +79,12 @@ int render(const Arguments& arguments) {
   stats.build_seconds = building.seconds();
   print_diagnostics(renderer.warnings(), scene_name(arguments));
 
-  std::vector<Pixel> pixels(static_cast<std::size_t>(stats.size.width) * stats.size.height);
+  Picture picture(arguments.output, stats.size);
   ProgressBar bar;
   options.progress = std::ref(bar);
-  stats.result = renderer.render(options, pixels);
+  stats.result = picture.render(renderer, options);
   bar.wipe();
-  if (!stats.result) throw std::runtime_error(stats.result.error);
-  finish_render(arguments, pixels, std::move(stats));
+  finish_render(arguments, picture, std::move(stats));
   return success;
 }
 

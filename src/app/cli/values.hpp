@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <variant>
 
 #include <fmt/format.h>
 
@@ -31,6 +32,9 @@ Size parse_size(std::string_view text);
 
 /// X,Y
 raster::Point parse_point(std::string_view text);
+
+/// POSITION:TARGET or POSITION:TARGET:FOV, each point as x,y,z. Anything else is a name.
+std::variant<std::string, Camera> parse_camera(std::string_view text);
 
 /// The name of a back end that runs here, or "auto".
 std::string parse_backend(std::string_view text);

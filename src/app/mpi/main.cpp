@@ -40,7 +40,7 @@ Scene share_scene(const cli::Arguments& arguments, cli::RenderStats& stats) {
   broadcast(bytes);
   stats.scene_bytes = bytes.size();
   together([&] {
-    if (rank() != 0) scene = unpack(bytes);
+    if (rank() != 0) scene = unpack(std::move(bytes));
   });
   return scene;
 }
@@ -64,25 +64,24 @@ void render_on_all_ranks(const cli::Arguments& arguments) {
 
   const cli::Stopwatch building;
   std::optional<Renderer> renderer;
-  std::vector<Pixel> pixels;
+  std::optional<cli::Picture> picture;  // All of it on rank 0, and one tile on the others.
   together([&] {
     renderer.emplace(std::move(scene), options.threads);
-    if (rank() != 0) return;
-    cli::print_diagnostics(renderer->warnings(), cli::scene_name(arguments));
-    pixels.resize(static_cast<std::size_t>(options.size.width) * options.size.height);
+    picture.emplace(arguments.output, rank() == 0 ? options.size : Size{tiling.side, tiling.side});
+    if (rank() == 0) cli::print_diagnostics(renderer->warnings(), cli::scene_name(arguments));
   });
   stats.build_seconds = building.seconds();
 
   const cli::Stopwatch rendering;
   RayCounts& rays = stats.result.rays;
   or_abort([&] {
-    if (rank() == 0) return deal_tiles(*renderer, options, tiling, pixels, stats);
-    rays = take_tiles(*renderer, options, tiling);
+    if (rank() == 0) return deal_tiles(*renderer, options, tiling, *picture, stats);
+    rays = take_tiles(*renderer, options, tiling, *picture);
   });
   stats.result.seconds = rendering.seconds();
   rays = {combine(rays.primary, MPI_SUM), combine(rays.shadow, MPI_SUM),
           combine(rays.secondary, MPI_SUM)};
-  if (rank() == 0) cli::finish_render(arguments, pixels, std::move(stats));
+  if (rank() == 0) cli::finish_render(arguments, *picture, std::move(stats));
 }
 
 int run(const std::vector<std::string>& words) {

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cmath>
 #include <future>
-#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -23,35 +22,29 @@ constexpr std::chrono::microseconds poll_interval{500};
 
 int pieces(int length, int side) { return (length + side - 1) / side; }
 
-int bytes_in(const Region& region) {
-  return region.width * region.height * static_cast<int>(sizeof(Pixel));
-}
-
-/// The image from a region's first pixel on.
-std::span<Pixel> from_corner(std::span<Pixel> pixels, Size image, const Region& region) {
-  return pixels.subspan(static_cast<std::size_t>(region.y) * image.width + region.x);
-}
-
-void render_tile(const Renderer& renderer, RenderOptions options, const Region& region,
-                 std::span<Pixel> pixels, std::size_t stride, RayCounts& rays) {
-  options.region = region;
-  const RenderResult result = renderer.render(options, pixels, stride);
-  if (!result) throw std::runtime_error(result.error);
+void add_rays(RayCounts& rays, const RenderResult& result) {
   rays.primary += result.rays.primary;
   rays.shadow += result.rays.shadow;
   rays.secondary += result.rays.secondary;
 }
 
-/// Receives a region's pixels straight into their place in the image.
-void receive_tile(int source, const Region& region, std::span<Pixel> pixels, Size image) {
-  constexpr int bytes = sizeof(Pixel);
-  MPI_Datatype rows{};
-  MPI_Type_vector(region.height, region.width * bytes, image.width * bytes, MPI_BYTE, &rows);
-  MPI_Type_commit(&rows);
-  MPI_Recv(from_corner(pixels, image, region).data(), 1, rows, source, tag, MPI_COMM_WORLD,
-           MPI_STATUS_IGNORE);
-  MPI_Type_free(&rows);
+RenderOptions only(const Region& region, RenderOptions options) {
+  options.region = region;
+  return options;
 }
+
+/// A region's rows within a picture, so that they travel straight from one place to the other.
+struct Rows {
+  MPI_Datatype type{};
+
+  Rows(const Region& region, const cli::Picture& picture, int picture_width) {
+    const int bytes = picture.pixel_bytes();
+    MPI_Type_vector(region.height, region.width * bytes, picture_width * bytes, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+  }
+  Rows(const Rows&) = delete;
+  ~Rows() { MPI_Type_free(&type); }
+};
 
 /// Waits for a request, and returns its rank. A blocking probe would spin, and take a whole core.
 int next_to_ask() {
@@ -81,7 +74,7 @@ Region Tiling::region(int tile) const {
 }
 
 void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling,
-                std::span<Pixel> pixels, cli::RenderStats& stats) {
+                cli::Picture& picture, cli::RenderStats& stats) {
   std::atomic<int> next = 0;
   std::vector<int>& tiles_done = stats.tiles_per_rank;
   tiles_done.assign(ranks(), 0);
@@ -90,8 +83,8 @@ void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Ti
   std::future<void> own = std::async(std::launch::async, [&] {
     for (int tile = next++; tile < tiling.count(); tile = next++, ++tiles_done[0]) {
       const Region region = tiling.region(tile);
-      render_tile(renderer, options, region, from_corner(pixels, tiling.image, region),
-                  tiling.image.width, stats.result.rays);
+      add_rays(stats.result.rays,
+               picture.render(renderer, only(region, options), region.x, region.y));
     }
   });
 
@@ -99,7 +92,9 @@ void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Ti
   for (int working = ranks() - 1; working > 0;) {
     const int source = next_to_ask(), tile = next++;
     const cli::Stopwatch serving;
-    receive_tile(source, held[source], pixels, tiling.image);
+    const Region& done = held[source];
+    MPI_Recv(picture.at(done.x, done.y), 1, Rows(done, picture, tiling.image.width).type, source,
+             tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Send(&tile, 1, MPI_INT, source, tag, MPI_COMM_WORLD);
     if (tile < tiling.count()) {
       held[source] = tiling.region(tile);
@@ -112,16 +107,16 @@ void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Ti
   own.get();
 }
 
-RayCounts take_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling) {
-  std::vector<Pixel> pixels(static_cast<std::size_t>(tiling.side) * tiling.side);
+RayCounts take_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling,
+                     cli::Picture& picture) {
   RayCounts rays;
   for (Region region;;) {
     int tile = 0;
-    MPI_Sendrecv(pixels.data(), bytes_in(region), MPI_BYTE, 0, tag, &tile, 1, MPI_INT, 0, tag,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(picture.at(0, 0), 1, Rows(region, picture, tiling.side).type, 0, tag, &tile, 1,
+                 MPI_INT, 0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (tile >= tiling.count()) return rays;
     region = tiling.region(tile);
-    render_tile(renderer, options, region, pixels, 0, rays);
+    add_rays(rays, picture.render(renderer, only(region, options)));
   }
 }
 

@@ -1,8 +1,6 @@
 /// Dealing an image out in tiles. A rank asks for a tile by sending in the pixels of its last one.
 #pragma once
 
-#include <span>
-
 #include "app/cli/render.hpp"
 #include "raylane/renderer.hpp"
 
@@ -20,12 +18,14 @@ struct Tiling {
   [[nodiscard]] Region region(int tile) const;
 };
 
-/// On rank 0: deals out all the tiles, renders some itself, and fills `pixels`. Records its own
+/// On rank 0: deals out all the tiles, renders some itself, and fills `picture`. Records its own
 /// rays and the dealing in `stats`.
 void deal_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling,
-                std::span<Pixel> pixels, cli::RenderStats& stats);
+                cli::Picture& picture, cli::RenderStats& stats);
 
-/// On the other ranks: renders tiles until there are none left.
-RayCounts take_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling);
+/// On the other ranks: renders tiles into `picture`, which is as large as one, until there are none
+/// left.
+RayCounts take_tiles(const Renderer& renderer, const RenderOptions& options, const Tiling& tiling,
+                     cli::Picture& picture);
 
 }  // namespace raylane::mpi
