@@ -1,6 +1,7 @@
 #include "ray_kinds.hpp"
 
 #include <limits>
+#include <map>
 #include <numbers>
 
 #include "core/camera.hpp"
@@ -30,25 +31,27 @@ Vec3 random_direction(Random& random) {
   return sphere_point({random.between(0, 1), random.between(0, 1)});
 }
 
-/// The number of each object's first primitive.
-std::vector<std::size_t> first_primitives(const Scene& scene) {
-  std::vector<std::size_t> firsts;
+/// The pieces of the scene's meshes, each under the number of its first primitive.
+std::map<std::size_t, Piece> numbered_pieces(const Scene& scene) {
+  std::map<std::size_t, Piece> pieces;
   std::size_t count = 0;
   for (const Object& object : scene.objects) {
-    firsts.push_back(count);
     const auto* mesh = std::get_if<Mesh>(&object.shape);
-    count += mesh ? mesh->data->faces.size() : 1;
+    if (!mesh) {
+      ++count;
+      continue;
+    }
+    for_each_piece(*mesh, [&](const Piece& piece) {
+      pieces.emplace(count, piece);
+      count += piece.count();
+    });
   }
-  return firsts;
+  return pieces;
 }
 
-Vec3 normal_of(const Triangle& t) { return unit(cross(t.b - t.a, t.c - t.a)); }
-
 /// A solid's is the slope of its distance, over `step`.
-Vec3 normal_at(const Shape& shape, std::size_t face, const Vec3& point, double step) {
-  if (const auto* mesh = std::get_if<Mesh>(&shape))
-    return normal_of(Piece{*mesh->data, placement_of(*mesh)}.triangle(face));
-  if (const auto* triangle = std::get_if<Triangle>(&shape)) return normal_of(*triangle);
+Vec3 normal_at(const Shape& shape, const Vec3& point, double step) {
+  if (const auto* t = std::get_if<Triangle>(&shape)) return unit(cross(t->b - t->a, t->c - t->a));
   const double here = distance(shape, point);
   const auto rise = [&](const Vec3& axis) { return distance(shape, point + axis * step) - here; };
   return unit({rise({1, 0, 0}), rise({0, 1, 0}), rise({0, 0, 1})});
@@ -100,14 +103,18 @@ RaySet random_rays(const Box& box, std::size_t count) {
 
 Spots::Spots(const Renderer& renderer, const RaySet& rays, const Answers& hits, Lift lift)
     : slots(rays.slots()) {
-  const std::vector<std::size_t> firsts = first_primitives(renderer.scene());
+  const std::map<std::size_t, Piece> pieces = numbered_pieces(renderer.scene());
   for (std::size_t slot = 0; slot < slots; ++slot) {
     if (!hits.hit(slot)) continue;
     const double away = hits.distance[slot];
     const Vec3 way = rays.direction[slot], point = rays.origin_of(slot) + way * away;
-    const std::size_t object = renderer.object_of(hits.primitive[slot]).value();
-    Vec3 normal = normal_at(renderer.scene().objects[object].shape,
-                            hits.primitive[slot] - firsts[object], point, away * 1e-7);
+    const std::int32_t primitive = hits.primitive[slot];
+    Shape shape = renderer.scene().objects[renderer.object_of(primitive).value()].shape;
+    if (std::holds_alternative<Mesh>(shape)) {
+      const auto& [first, piece] = *std::prev(pieces.upper_bound(primitive));
+      piece.with_primitive(primitive - first, [&](const auto& own) { shape = own; });
+    }
+    Vec3 normal = normal_at(shape, point, away * 1e-7);
     if (!is_finite(normal)) continue;  // Rounding can give area to a face that has none.
     if (dot(normal, way) > 0) normal = -normal;
     all.push_back({slot, point + normal * (lift.fixed + lift.share_of_distance * away), normal});

@@ -32,7 +32,7 @@ struct Subject {
 /// few, flake, cloud, lattice and, if its OBJ file is there, bunny.
 std::vector<Subject> subjects(const std::filesystem::path& bunny);
 
-/// A `.rt` file, named by its stem.
+/// A `.rt` file or a model, named by its stem.
 Subject subject_of(const std::filesystem::path& file);
 
 /// Throws the first error, if there is no scene.

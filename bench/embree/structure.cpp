@@ -65,13 +65,14 @@ void add(Group& group, const Triangle& s) {
   }
 }
 
-void add(Group& group, const Mesh& s) {
-  group.count += s.data->faces.size();
-  for (const auto& face : s.data->faces) {
+void add(Group& group, const Piece& piece) {
+  if (piece.data.point_radius > 0) throw std::runtime_error("Embree's side has no cloud of points");
+  group.count += piece.data.faces.size();
+  for (const auto& face : piece.data.faces) {
     for (const unsigned corner : face) group.indices.push_back(group.vertices.size() + corner);
   }
-  for (const Vec3& vertex : s.data->vertices)
-    group.vertices.push_back(ball(vertex * s.scale + s.position, 0));
+  for (const Vec3& vertex : piece.data.vertices)
+    group.vertices.push_back(ball(piece.to_world(vertex), 0));
 }
 
 void make_facets(Group& group) {
@@ -99,7 +100,7 @@ std::vector<Group> groups_of(const Scene& scene, Facets facets) {
     } else if (const auto* triangle = std::get_if<Triangle>(&object.shape)) {
       add(triangles, *triangle);
     } else if (const auto* mesh = std::get_if<Mesh>(&object.shape)) {
-      add(triangles, *mesh);
+      for_each_piece(*mesh, [&](const Piece& piece) { add(triangles, piece); });
     } else {
       throw std::runtime_error(
           fmt::format("line {}: Embree's side has no '{}'; a scene may hold obj, tr, sp and cy",

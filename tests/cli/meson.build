@@ -1,4 +1,4 @@
-foreach name : ['commands', 'manual', 'outputs', 'render', 'usage']
+foreach name : ['commands', 'manual', 'models', 'outputs', 'render', 'usage']
   test(
     'cli ' + name,
     python,

@@ -1,7 +1,8 @@
-/// What the two fuzz targets share.
+/// What the fuzz targets share.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -18,22 +19,29 @@ inline void expect(bool holds, const char* promise) {
   std::abort();
 }
 
+/// What "%%\n" separates.
+inline std::array<std::string_view, 3> three_parts(const std::uint8_t* data, std::size_t size) {
+  expect(std::filesystem::exists(".fuzz-scratch"), "the target is run through tools/fuzz");
+  std::string_view rest(reinterpret_cast<const char*>(data), size);
+  std::array<std::string_view, 3> parts;
+  for (std::string_view& part : parts) {
+    part = rest.substr(0, rest.find("%%\n"));
+    rest.remove_prefix(std::min(part.size() + 3, rest.size()));
+  }
+  return parts;
+}
+
 /// An input is a scene, and then perhaps "%%\n" and a.xpm, and "%%\n" and a.obj. Those two are
 /// written to the working directory, which tools/fuzz makes for the purpose. Returns the scene,
 /// with no slash on any line that may name a file, so that nothing outside is ever opened.
 inline std::string unpack(const std::uint8_t* data, std::size_t size) {
-  expect(std::filesystem::exists(".fuzz-scratch"), "the target is run through tools/fuzz");
-  std::string_view rest(reinterpret_cast<const char*>(data), size);
-  const auto take = [&] {
-    const std::string_view part = rest.substr(0, rest.find("%%\n"));
-    rest.remove_prefix(std::min(part.size() + 3, rest.size()));
-    return part;
-  };
-  std::string scene(take());
-  for (const char* file : {"a.xpm", "a.obj"}) {
-    const std::string_view bytes = take();
+  const auto [text, xpm, obj] = three_parts(data, size);
+  std::string scene(text);
+  for (const auto& [file, bytes] : {std::pair{"a.xpm", xpm}, std::pair{"a.obj", obj}}) {
     std::filesystem::remove(file);
-    if (!bytes.empty()) std::ofstream(file, std::ios::binary) << bytes;
+    // Materials may name other files, and have a target of their own.
+    if (bytes.empty() || bytes.find("mtllib") != bytes.npos) continue;
+    std::ofstream(file, std::ios::binary) << bytes;
   }
 
   for (raylane::Lines lines(scene); const auto line = lines.next();) {
@@ -41,7 +49,7 @@ inline std::string unpack(const std::uint8_t* data, std::size_t size) {
       return !std::ranges::search(*line, extension, {}, raylane::lower).empty();
     };
     const auto start = scene.begin() + (line->data() - scene.data());
-    if (mentions(".xpm") || mentions(".obj"))
+    if (std::ranges::any_of(std::array{".xpm", ".obj", ".gl", ".ply", ".stl"}, mentions))
       std::replace(start, start + std::ssize(*line), '/', '_');
   }
   return scene;

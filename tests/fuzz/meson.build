@@ -3,7 +3,7 @@ if cpp.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
   subdir_done()
 endif
 
-foreach name, stages : {'read': [io], 'render': [io, render]}
+foreach name, stages : {'model': [io, render], 'read': [io], 'render': [io, render]}
   executable(
     'fuzz-' + name,
     name + '.cpp',

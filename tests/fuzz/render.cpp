@@ -22,6 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   options.samples = 1 + choose(2);
   options.ao_rays = choose(2);
   options.aov = Aov(std::max(0, choose(7) - 3));
+  options.shading = choose(3) == 0 ? Shading::path : Shading::phong;
   for (const Backend& backend : backends()) {
     if (!backend.available) continue;
     options.backend = backend.name;

@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from program import (BALL, HOURS, RAYLANE, SCENES, SMOKE, ProgramTest, cpu_seconds,
+from program import (BALL, HOURS, RAYLANE, ROOT, SCENES, SMOKE, ProgramTest, cpu_seconds,
                      needs_plain_build, wait_for)
 
 PROGRAM = RAYLANE + "-mpi"
@@ -59,6 +59,13 @@ class Ranks(ProgramTest):
                 self.assertEqual(len(stats["tiles_per_rank"]), ranks)
                 self.assertEqual(sum(stats["tiles_per_rank"]), across * down)
                 self.assert_same_as_one_process(stats, [*FRAME, *words])
+
+    def test_a_model_s_paths_are_those_of_one_process_to_the_bit(self):
+        words = ["render", ROOT / "tests/fuzz/models/everything.gltf", *FRAME, "--shading", "path",
+                 "--camera", "auto"]
+        self.raylane(*words, "-o", "many.exr", **on(3))
+        self.raylane(*words, "-o", "one.exr")
+        self.assertTrue(Path("many.exr").read_bytes() == Path("one.exr").read_bytes())
 
     def test_stats_keep_their_fields(self):
         self.assert_keeps_fields("mpi-stats-1.json", self.stats(SMOKE, *FRAME, **on(2)))

@@ -185,14 +185,14 @@ def parser() -> argparse.ArgumentParser:
                                   help="run the suite, store it and draw the dashboard (default)")
     command.add_argument("--quick", action="store_true", help="the main benchmarks, in a minute")
     command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
-                         help="also time frames of this .rt file")
+                         help="also time frames of this scene or model")
     command.set_defaults(action=run_command)
     command = commands.add_parser("ratios", parents=[running, stored, drawing],
                                   help="print our speed over Embree's as a Markdown table")
     command.add_argument("--backend", action="append", help="may be repeated (default avx2)")
     command.add_argument("--size", type=positive, default=1024, help="rays a side (default 1024)")
     command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
-                         help="race this .rt file in every kind of ray, in place of the standard "
+                         help="race this scene or model in every kind of ray, in place of the standard "
                          "scenes, and store the result; may be repeated")
     command.set_defaults(action=ratios_command)
     command = commands.add_parser("compare", parents=[stored],

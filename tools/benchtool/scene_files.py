@@ -22,7 +22,9 @@ def fingerprint(file: Path) -> str:
     """Changes with the file's place or text, and with the size or date of a mesh that it names."""
     text = file.read_bytes()
     facts: list[object] = [file.resolve()]
-    for name in re.findall(r"\bobj\s+(\S+)", text.decode(errors="surrogateescape")):
+    lines = text.decode(errors="surrogateescape") if file.suffix.lower() == ".rt" else ""
+    for quoted, plain in re.findall(r'\bobj\s+(?:"(.+)"|(\S+))', lines):
+        name = quoted or plain
         for mesh in (file.parent / name, Path(name)):  # The two places where the reader looks.
             if mesh.is_file():
                 facts += [mesh.stat().st_size, mesh.stat().st_mtime_ns]
