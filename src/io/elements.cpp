@@ -66,7 +66,7 @@ void read_light(LineReader& line, int number, Assets& /*assets*/, Scene& scene) 
 }
 
 template <class Content>
-std::shared_ptr<const Content> content_of(LineReader& line, std::string_view field,
+std::shared_ptr<const Content> take_asset(LineReader& line, std::string_view field,
                                           const Asset<Content>& asset, const Departure& missing,
                                           const Departure& too_large) {
   if (!asset.fault.empty()) {
@@ -83,7 +83,7 @@ void read_bump(LineReader& line, std::string_view field, Assets& assets, Object&
     line.note(extra_fields, field, "expected a file name that ends in .xpm");
   } else if (!line.failed()) {
     object.material.bump =
-        content_of(line, field, assets.height_map(name), no_texture, large_texture);
+        take_asset(line, field, assets.height_map(name), no_texture, large_texture);
   }
 }
 
@@ -100,7 +100,7 @@ std::shared_ptr<const MeshData> read_mesh(LineReader& line, Assets& assets) {
   if (line.failed()) return nullptr;
   // A mesh in the line's colour needs no other file, so it misses none.
   const bool with_materials = line.peek(2) == own_materials;
-  return content_of(line, field, assets.mesh(name, with_materials), no_mesh, large_mesh);
+  return take_asset(line, field, assets.mesh(name, with_materials), no_mesh, large_mesh);
 }
 
 void read_turn(LineReader& line, std::string_view value, Assets& /*assets*/, Object& object) {

@@ -78,7 +78,6 @@ class PlyValues {
 
   std::string_view next(std::size_t bytes) {
     if (text_) {
-      const auto is_space = [](unsigned char c) { return c <= ' '; };
       rest_ = {std::ranges::find_if_not(rest_, is_space), rest_.end()};
       bytes = std::ranges::find_if(rest_, is_space) - rest_.begin();
     }
@@ -117,10 +116,13 @@ class PlyValues {
     }
   }
 
+  [[nodiscard]] bool at_end() const { return std::ranges::all_of(rest_, is_space); }
   [[nodiscard]] bool text() const { return text_; }
   [[nodiscard]] std::size_t left() const { return rest_.size(); }
 
  private:
+  static bool is_space(unsigned char c) { return c <= ' '; }
+
   bool text_, big_;
   std::string_view rest_;
 };
@@ -204,6 +206,7 @@ std::string essentials(const PlyFile& file, ModelReading& reading) {
     }
     copy_element(element, values, header, body, report);
   }
+  if (!values.at_end()) reading.omissions.add("more data than its header lists");
   if (stage == 0) return {};
   // Assimp drops a line feed that starts a binary body, so it is given one to drop.
   return header + (values.text() ? "end_header\n" : "end_header\r\n") + body;

@@ -49,7 +49,8 @@ void try_as(const char* name, std::string_view bytes) {
   std::ofstream(name, std::ios::binary) << bytes;
   LoadResult loaded = load_scene(name);
   expect(loaded.diagnostics.size() <= 1, "there is at most one warning or error");
-  const bool refused = std::ranges::count(loaded.diagnostics, Severity::error, &Diagnostic::severity) > 0;
+  const bool refused =
+      std::ranges::count(loaded.diagnostics, Severity::error, &Diagnostic::severity) > 0;
   expect(refused != loaded.scene.has_value(), "there is either a scene or an error");
   if (refused) return;
   for_each_piece(std::get<Mesh>(loaded.scene->objects.at(0).shape), check_arrays);

@@ -128,6 +128,10 @@ TEST_CASE("a PLY without faces is a cloud of spheres, in its colours") {
   CHECK(cloud.appearance->vertex_colours.at(1)[1] == Approx(0.2159).epsilon(1e-3));
 }
 
+TEST_CASE("a PLY whose header misses its faces is not taken for a cloud in silence") {
+  check_says(load_bytes({}, "a.ply", with(text_ply, "face 1", "face 0")), true, "more data");
+}
+
 TEST_CASE("a georeferenced PLY gets a warning about its digits") {
   const std::string far = with(with(text_ply, "float", "double"), " 0\n", " 4000000.01\n");
   check_says(load_bytes({}, "a.ply", far), true, "float32");

@@ -43,12 +43,14 @@ TEST_CASE("a scene arrives whole, and what was shared is shared still") {
 }
 
 TEST_CASE("a model keeps its parts and textures, each stored once") {
-  const Scene sent = load_scene(RAYLANE_SOURCE_DIR "/tests/fuzz/models/everything.glb").scene.value();
+  const Scene sent =
+      load_scene(RAYLANE_SOURCE_DIR "/tests/fuzz/models/everything.glb").scene.value();
   const Scene got = mpi::unpack(mpi::pack(sent));
   const auto parts = [](const Scene& s) { return std::get<Mesh>(s.objects[0].shape).data->parts; };
   CHECK(parts(got).at(1).matrix == parts(sent).at(1).matrix);
   CHECK(parts(got).at(0).data == parts(got).at(1).data);
-  const Appearance &before = *parts(sent)[0].data->appearance, &after = *parts(got)[0].data->appearance;
+  const Appearance &before = *parts(sent)[0].data->appearance,
+                   &after = *parts(got)[0].data->appearance;
   CHECK((after.uv == before.uv && !after.uv[1].empty()));
   const ModelMaterial& material = *after.materials.at(0);
   CHECK(material.colour_map.image == material.normal_map.image);
