@@ -30,7 +30,7 @@ python_native = host_python.extension_module(
   dependencies: [python_headers.as_system(), pybind11, io, render, query],
   link_args: '-Wl,--exclude-libs,ALL',
   # No ray passes through this code, and pybind11 is slow to compile.
-  override_options: ['optimization=1', 'unity=on'],
+  override_options: ['optimization=1'],
   subdir: 'raylane',
   install: get_option('wheel'),
 )
