@@ -371,6 +371,22 @@ TEST_CASE("what has been moved from gives an error") {
 }
 // NOLINTEND(bugprone-use-after-move)
 
+TEST_CASE("loading, building and tracing raise no floating-point trap") {
+  const std::filesystem::path file =
+      std::filesystem::temp_directory_path() / ("zero-normal-" + std::to_string(getpid()) + ".obj");
+  std::ofstream(file) << "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\nf 1//1 2//1 3//1\nf 1 1 2\n";
+  const int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+  feenableexcept(traps);
+  const raylane::LoadResult loaded = raylane::parse_scene(
+      "A 1 9,9,9\nC 0,0,-5 0,0,1 60\nL 0,9,0 1 9,9,9\nobj " + file.string() + " 0,0,0 1 9,9,9\n");
+  const bool model_loads = raylane::load_scene(file).scene.has_value();
+  const float distance = distance_of(two_cubes(), through_both());
+  fedisableexcept(traps);
+  std::filesystem::remove(file);
+  CHECK((loaded.scene && model_loads));
+  CHECK(close(distance, 4));
+}
+
 TEST_CASE("a Renderer numbers the faces of every copy of a mesh, or refuses to") {
   const Ball ball;
   raylane::Mesh copy = mesh_of(ball.points, ball.indices);

@@ -1,5 +1,7 @@
 """Scene files from Python: the program's pictures, and worlds of the same shapes."""
 
+import base64
+import json
 import unittest
 from pathlib import Path
 
@@ -30,6 +32,11 @@ class Scenes(ProgramTest):
                                    "--light-radius", 2, samples=3, ao_rays=2, mirror_depth=1,
                                    light_radius=2)
 
+    def test_paths_are_the_program_s(self):
+        self.assert_as_the_program(SCENES / "extension_mirror_spheres.rt", "--shading", "path",
+                                   "--bounces", 2, "--exposure", 1, shading="path", bounces=2,
+                                   exposure=1)
+
     def test_depths_in_floats_from_another_camera(self):
         scene = raylane.load_scene(self.write("ball.rt", BALL + "R 33 21\n"))
         assert_array_equal(scene.camera.position, [0, 0, -15])
@@ -59,6 +66,37 @@ class Scenes(ProgramTest):
         self.assertIs(vertices, first[0])
         assert_array_equal(vertices[faces], CORNERS[FACES])
         assert_array_equal(matrix, [[2, 0, 0, 10], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
+
+    def test_a_model_opens_by_itself(self):
+        file = Path(self.write("würfel.obj", CUBE))
+        self.assertTrue(raylane.load_scene(file).world().contains([0.1, 0.2, 0.3]))
+        self.assert_as_the_program(file)
+
+    def test_a_gltf_s_nodes_are_instances(self):
+        corners = base64.b64encode(np.float32([[0, 0, 0], [1, 0, 0], [0, 1, 0]])).decode()
+        file = self.write("two.GLTF", json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+            "nodes": [{"mesh": 0}, {"mesh": 0, "translation": [5, 0, 2], "scale": [-2, 1, 1]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"byteLength": 36,
+                         "uri": "data:application/octet-stream;base64," + corners}]}))
+        scene = raylane.load_scene(file)
+        hits = scene.world().intersect([[0.2, 0.2, 9], [4, 0.2, 9], [5.2, 0.2, 9]], [0, 0, -1])
+        assert_array_equal(hits.instance, [0, 1, -1])
+        assert_allclose(hits.distance, [9, 7, np.inf], rtol=1e-6)
+        self.assertIs(*(vertices for vertices, _, _ in scene.meshes()))
+
+    def test_paths_in_floats_are_linear_light(self):
+        scene = raylane.load_scene(self.write("glow.rt", """
+            A 0 0,0,0
+            C 0,0,0 0,0,1 60
+            L 0,99,0 0 0,0,0
+            sp 0,0,0 4 255,255,255 emit:3
+            """))
+        light = scene.render((8, 8), shading="path", bounces=1, samples=256, linear=True)
+        assert_allclose(light.mean(), 6, rtol=0.02)
 
     def test_faults_name_their_cause(self):
         with self.assertRaises(FileNotFoundError):
