@@ -52,23 +52,42 @@ if embree.found()
   )
 endif
 
+bench_args = [
+  '-DRAYLANE_SCENES="@0@"'.format(meson.project_source_root() / 'scenes/valid'),
+  '-DRAYLANE_COMPILER="@0@ @1@"'.format(cpp.get_id(), cpp.version()),
+]
+workloads = static_library(
+  'workloads',
+  'footprint.cpp',
+  'ray_kinds.cpp',
+  'rays.cpp',
+  'tracer.cpp',
+  'workloads.cpp',
+  cpp_args: bench_args,
+  dependencies: [query, render, io, generate, fmt, tbb],
+)
 raylane_bench = executable(
   'raylane-bench',
   'camera_query.cpp',
   'events.cpp',
-  'footprint.cpp',
   'harness.cpp',
   'main.cpp',
   'pipeline.cpp',
-  'ray_kinds.cpp',
-  'rays.cpp',
-  'tracer.cpp',
   'traces.cpp',
-  'workloads.cpp',
   'yardsticks.cpp',
-  cpp_args: [
-    '-DRAYLANE_SCENES="@0@"'.format(meson.project_source_root() / 'scenes/valid'),
-    '-DRAYLANE_COMPILER="@0@ @1@"'.format(cpp.get_id(), cpp.version()),
-  ],
+  cpp_args: bench_args,
+  link_with: workloads,
   dependencies: [google_benchmark, peer, query, render, io, generate, study, fmt, tbb, dependency('CLI11', include_type: 'system')],
 )
+
+# Valgrind cannot run a program that has a sanitizer.
+raylane_counts = []
+if cpp.has_header('valgrind/callgrind.h') and get_option('b_sanitize') == 'none'
+  raylane_counts = executable(
+    'raylane-counts',
+    'counts.cpp',
+    cpp_args: bench_args,
+    link_with: workloads,
+    dependencies: [render, io, generate, study, fmt, json, tbb],
+  )
+endif

@@ -15,7 +15,7 @@ if google_benchmark.found()
     system_python,
     args: files('program_test.py'),
     env: {'BUILD': meson.project_build_root()},
-    depends: raylane_bench,
+    depends: [raylane_bench, raylane_counts],
     suite: 'bench',
     timeout: 600,
   )

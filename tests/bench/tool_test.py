@@ -49,9 +49,24 @@ def race(day):
     return document
 
 
+def counted(day, instructions, backend="avx2"):
+    """A run of `tools/bench count`."""
+    jobs = {"trace/few/primary": {"instructions": instructions},
+            "rays/few/shadow": {"nodes_per_ray": 2.5, "tests_per_ray": 0}}
+    return variant(day, repetitions=0) | {"counts": {"backend": backend, "jobs": jobs}}
+
+
+def compared(old, new):
+    return compare.compare(history.parse(old), history.parse(new), 0.05)
+
+
+def unevenly(day, factor=lambda name: 1):
+    """As `variant`, on a machine that moves each benchmark by some 4% from run to run."""
+    return variant(day, lambda name: factor(name) * random.Random(f"{day}{name}").gauss(1, 0.03))
+
+
 def verdicts(old, new):
-    comparison = compare.compare(history.parse(old), history.parse(new), 0.05)
-    return {change.name: change.verdict for change in comparison.changes
+    return {change.name: change.verdict for change in compared(old, new).changes
             if change.verdict != compare.SAME}
 
 
@@ -105,6 +120,33 @@ class Comparing(unittest.TestCase):
         self.assertEqual(set(found.values()), {compare.SLOWER})
         self.assertGreater(len(found), 30)
 
+    def test_the_whole_shows_what_no_one_benchmark_does(self):
+        for day in range(2, 12):
+            self.assertRegex(compared(unevenly(1), unevenly(day)).headline(),
+                             r"^No change beyond [5-9]% in time$")
+            slowed = unevenly(day, lambda name: 1 if compare.is_control(name) else 1.1)
+            self.assertRegex(compared(unevenly(1), slowed).headline(),
+                             r"^Slower by about ([89]|1[0-3])%$")
+            self.assertEqual(compared(slowed, unevenly(1)).verdict(), compare.FASTER)
+
+    def test_a_family_is_named(self):
+        slowed = unevenly(2, lambda name: 1.12 if name.startswith("kernel/") else 1)
+        self.assertRegex(compared(unevenly(1), slowed).headline(), "^Slower in the kernel family")
+
+    def test_a_busy_machine_is_judged_by_processor_time(self):
+        waited = variant(2, lambda name: 1 if compare.is_control(name) else 2, busy=True)
+        comparison = compared(variant(1), waited)
+        self.assertEqual(comparison.verdict(), compare.SAME)
+        self.assertIn("processor times", comparison.summary())
+
+    def test_counts_show_two_per_cent(self):
+        self.assertEqual(compared(counted(1, 1000), counted(2, 1003)).headline(),
+                         "No change beyond 1% in counts")
+        self.assertEqual(compared(counted(1, 1000), counted(2, 1020)).headline(),
+                         "Slower in 1 of 3 counts, by up to 2.0%")
+        with self.assertRaisesRegex(history.Failure, "not comparable"):
+            compared(counted(1, 1000), counted(2, 1020, "neon"))
+
     def test_too_few_repetitions(self):
         found = verdicts(variant(1), variant(2, lambda name: 9 if name == VICTIM else 1, 4))
         self.assertEqual(set(found.values()), {compare.TOO_FEW})
@@ -137,6 +179,31 @@ class Commands(unittest.TestCase):
         checked = self.tool("compare", "--check")
         self.assertEqual(checked.returncode, 1)
         self.assertIn("needs 5 repetitions", checked.stdout)
+
+    def test_check_fails_on_a_count_and_looks_past_runs_with_nothing_in_common(self):
+        for document in (counted(1, 1000), variant(2), counted(3, 1020)):
+            history.add(self.folder, document)
+        checked = self.tool("compare", "--check")
+        self.assertEqual(checked.returncode, 1)
+        self.assertIn("+2.0% instructions  trace/few/primary", checked.stdout)
+
+    @unittest.skipUnless(CHROMIUM, "needs Chromium")
+    def test_dashboard_names_the_run_of_each_figure_on_a_phone(self):
+        filtered = variant(2, commit="later")
+        filtered["benchmarks"] = [row for row in filtered["benchmarks"] if row["name"] == VICTIM]
+        for document in (variant(1, commit="full"), filtered, counted(3, 1000), counted(4, 1020)):
+            history.add(self.folder, document)
+        self.assertEqual(self.tool("dashboard").returncode, 0)
+        with Page(self.folder / "dashboard.html", 390) as page:
+            page.darken()
+            self.assertEqual(page.faults(), [])
+            text = page.evaluate("document.body.innerText")
+            for words in ("Slower in 1 of 3 counts", "full of 2030-01-01 12:00, an earlier run",
+                          "B is later of 2030-01-02"):
+                self.assertIn(words, text)
+            self.assertEqual(page.evaluate(r"""csv([['=1+1', ' @a', '12e45', 'a "b",c', -1.5, null,
+                                                     change(1.5)]])"""),
+                             '"\'=1+1","\' @a","\'12e45","a ""b"",c",-1.5,,50\r\n')
 
     def test_compare_passes_over_races(self):
         history.add(self.folder, race(2))
@@ -182,8 +249,13 @@ class Commands(unittest.TestCase):
         with Page(self.folder / "dashboard.html") as page:
             def choose(label):
                 page.evaluate(f"""{{const menu = document.querySelector('[aria-label={label}]');
-                    menu.selectedIndex = 1; menu.onchange();}}
-                    new Promise(requestAnimationFrame)""")
+                    document.querySelectorAll('details').forEach(table => table.open = true);
+                    menu.focus();}}""")
+                page.press("ArrowDown", 40)
+                page.evaluate("new Promise(requestAnimationFrame)")
+                self.assertEqual(page.evaluate("document.activeElement.ariaLabel"), label)
+                self.assertEqual(page.evaluate(
+                    "document.querySelectorAll('details:not([open])').length"), 0)
                 self.assertEqual(page.faults(), [])
                 return page.evaluate("document.body.innerText")
 

@@ -27,6 +27,14 @@ CHARTS = """[...document.querySelectorAll('canvas')].map(canvas => {
   return {coloured, rows: canvas.parentNode.nextSibling.querySelectorAll('tr').length};
 })"""
 
+CUT_OFF = """[
+  ...document.documentElement.scrollWidth > innerWidth ? ['the page is too wide'] : [],
+  ...Object.values(Chart.instances).filter(plot => plot.options.indexAxis === 'y')
+      .flatMap(({scales: {y}, ctx}) => y.ticks.flatMap(tick => tick.label).filter(line => {
+        ctx.font = Chart.helpers.toFont(Chart.defaults.font).string;
+        return ctx.measureText(line).width > y.right;
+      })).map(line => `cut off: ${line}`)]"""
+
 
 class Page:
     """A loaded page, for use in a `with` statement."""
@@ -72,8 +80,24 @@ class Page:
             raise RuntimeError(reply["result"].get("description"))
         return reply["result"].get("value")
 
+    def press(self, key, code):
+        """Presses a key, which has this name and this Windows key code."""
+        for kind in ("keyDown", "keyUp"):
+            self._call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
+
+    def darken(self):
+        self._call("Emulation.setEmulatedMedia",
+                   features=[{"name": "prefers-color-scheme", "value": "dark"}])
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def print_to(self, file):
+        """Saves the page as a PDF of A4 sheets."""
+        sheets = self._call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        Path(file).write_bytes(base64.b64decode(sheets["data"]))
+
     def faults(self):
-        """What no page may have: console errors, requests, empty charts, charts with no table."""
+        """What no page may have: console errors, requests, empty charts, charts with no table,
+        anything too wide for the window."""
         faults = [str(event) for event in self._seen("Runtime.exceptionThrown")]
         faults += [str(event["args"]) for event in self._seen("Runtime.consoleAPICalled")
                    if event["type"] in ("error", "warning")]
@@ -81,6 +105,7 @@ class Page:
                    if event["entry"]["level"] == "error"]
         urls = [event["request"]["url"] for event in self._seen("Network.requestWillBeSent")]
         faults += [f"request for {url}" for url in urls[1:] if not url.startswith("data:")]
+        faults += self.evaluate(CUT_OFF)
         return faults + [f"chart {i} is empty or has no table: {chart}"
                          for i, chart in enumerate(self.evaluate(CHARTS))
                          if chart["coloured"] == 0 or chart["rows"] < 2]

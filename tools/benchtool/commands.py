@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import dashboard, history, races, ratios, scene_files, suite
-from .compare import FASTER, LEAST_REPETITIONS, SLOWER, TOO_FEW, compare
+from . import counts, dashboard, history, races, ratios, scene_files, suite
+from .compare import FASTER, LEAST_REPETITIONS, SAME, SLOWER, TOO_FEW, compare, run_before
 from .history import Failure, Run
 
 # With {0} for the featured back end.
@@ -49,7 +49,23 @@ def run_command(args: argparse.Namespace) -> int:
         chosen += [name for name in names if name.startswith("yardstick/") and name not in chosen]
     document = program.run(chosen, args.repetitions, 0.03 if args.quick else 0.1,
                            calibrate=args.calibrate or not args.quick)
+    if not args.filter.pattern and counts.available():
+        try:
+            document["counts"] = take_counts(args)
+        except Failure as failure:  # The timings are still worth keeping.
+            say(f"tools/bench: no counts: {failure}", error=True)
     say(f"Stored {history.add(args.history, document)}")
+    return dashboard_command(args)
+
+
+def take_counts(args: argparse.Namespace) -> Any:
+    if not args.no_build and counts.available():
+        suite.build(args.build, counts.PROGRAM)
+    return counts.take(args.build)
+
+
+def count_command(args: argparse.Namespace) -> int:
+    say(f"Stored {history.add(args.history, counts.run_of(take_counts(args)))}")
     return dashboard_command(args)
 
 
@@ -123,17 +139,22 @@ def compare_command(args: argparse.Namespace) -> int:
         if not runs:
             raise Failure(f"{args.history} has only races of scenes; name two to compare them")
         *earlier, new = runs
-        earlier = ([history.read(args.old)] if args.old else
-                   [run for run in earlier if run.processor == new.processor])
-        if not earlier:
+        before = history.read(args.old) if args.old else run_before(new, earlier)
+        if not before:
             raise Failure(f"{args.history} has only one run on {new.processor}")
-        old = earlier[-1]
+        old = before
     comparison = compare(old, new, args.threshold / 100)
-    say(f"From {old} to {new}")
+    say(f"From {old} to {new}\n{comparison.headline()}.")
+    for group in comparison.groups:
+        say(f"  {group.verdict}  {group.factor - 1:+7.1%} time ({group.low - 1:+.1%} to "
+            f"{group.high - 1:+.1%})  {group.name}, {group.benchmarks} in all")
     for change in comparison.having(SLOWER) + comparison.having(FASTER):
         say(f"  {change.verdict}  {change.factor - 1:+7.1%} time  p={change.p:.1e}  {change.name}")
+    for count in comparison.counts:
+        if count.verdict != SAME:
+            say(f"  {count.verdict}  {count}")
     say(comparison.summary())
-    return int(args.check and bool(comparison.having(SLOWER) or comparison.having(TOO_FEW)))
+    return int(args.check and (comparison.verdict() == SLOWER or bool(comparison.having(TOO_FEW))))
 
 
 def dashboard_command(args: argparse.Namespace) -> int:
@@ -164,9 +185,10 @@ def pattern(text: str) -> re.Pattern[str]:
 
 
 def parser() -> argparse.ArgumentParser:
-    running, stored, drawing = (argparse.ArgumentParser(add_help=False) for _ in range(3))
-    running.add_argument("--build", type=Path, default=suite.ROOT / "build", metavar="FOLDER")
-    running.add_argument("--no-build", action="store_true", help="use the program as it is")
+    building, stored, drawing = (argparse.ArgumentParser(add_help=False) for _ in range(3))
+    building.add_argument("--build", type=Path, default=suite.ROOT / "build", metavar="FOLDER")
+    building.add_argument("--no-build", action="store_true", help="use the program as it is")
+    running = argparse.ArgumentParser(add_help=False, parents=[building])
     running.add_argument("--filter", type=pattern, default="", metavar="REGEX")
     running.add_argument("--repetitions", type=positive, default=LEAST_REPETITIONS + 2, metavar="N")
     running.add_argument("--calibrate", action="store_true",
@@ -187,6 +209,9 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
                          help="also time frames of this scene or model")
     command.set_defaults(action=run_command)
+    command = commands.add_parser("count", parents=[building, stored, drawing],
+                                  help="count instructions, nodes and tests, which have no noise")
+    command.set_defaults(action=count_command)
     command = commands.add_parser("ratios", parents=[running, stored, drawing],
                                   help="print our speed over Embree's as a Markdown table")
     command.add_argument("--backend", action="append", help="may be repeated (default avx2)")
@@ -200,7 +225,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("old", type=Path, nargs="?")
     command.add_argument("new", type=Path, nargs="?")
     command.add_argument("--check", action="store_true",
-                         help="exit with 1 if a benchmark is slower, or cannot be judged")
+                         help="exit with 1 if anything is slower, or cannot be judged")
     command.set_defaults(action=compare_command)
     command = commands.add_parser("dashboard", parents=[stored, drawing],
                                   help="draw the dashboard from the history")

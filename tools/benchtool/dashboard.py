@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from . import races, ratios
-from .compare import compare
+from .compare import SAME, compare, run_before
 from .history import Failure, Run
 from .suite import ROOT
 
@@ -19,6 +19,7 @@ def run_data(run: Run) -> dict[str, Any]:
             "peer": run.peer, "race": race_data(run) if run.raced else None,
             "benchmarks": [[name, {figure: result.spread(figure) for figure in result.samples}]
                            for name, result in run.benchmarks.items()],
+            "counts": list(run.counts.items()), "counted_on": run.counted_on, "busy": run.busy,
             "ratios": [ratio_data(run, family) for family in families
                        if ratios.backends(ratios.cells(run, family))]}
 
@@ -40,17 +41,27 @@ def race_data(run: Run) -> dict[str, Any]:
                        for table in races.tables(run)]}
 
 
-def machine_data(runs: list[Run], threshold: float) -> dict[str, Any]:
-    data = {"processor": runs[0].processor, "runs": list(map(run_data, runs)), "comparison": None}
+def comparison_data(runs: list[Run], threshold: float) -> dict[str, Any] | None:
+    """The last run that is no race, against the one before."""
     runs = [run for run in runs if not run.raced]
-    if len(runs) < 2:
-        return data
+    old = run_before(runs[-1], runs[:-1]) if runs else None
+    if not old:
+        return None
+    sides = {"old": str(old), "new": str(runs[-1])}
     try:
-        comparison = compare(runs[-2], runs[-1], threshold)
-        summary, changes = comparison.summary(), comparison.changes
+        found = compare(old, runs[-1], threshold)
     except Failure as failure:
-        summary, changes = f"No comparison: {failure}.", []
-    return data | {"comparison": {"old": str(runs[-2]), "summary": summary, "changes": changes}}
+        return sides | {"headline": "No comparison", "summary": f"No comparison: {failure}.",
+                        "groups": [], "changes": [], "counts": []}
+    return sides | {"headline": found.headline(), "summary": found.summary(),
+                    "groups": found.groups, "changes": found.changes,
+                    "counts": [[*count, count.verdict] for count in found.counts
+                               if count.verdict != SAME]}
+
+
+def machine_data(runs: list[Run], threshold: float) -> dict[str, Any]:
+    return {"processor": runs[0].processor, "runs": list(map(run_data, runs)),
+            "comparison": comparison_data(runs, threshold)}
 
 
 def page(runs: list[Run], damaged: list[str], threshold: float, chart_js: Path) -> str:

@@ -58,6 +58,9 @@ class Run:
     peer: str
     benchmarks: dict[str, Benchmark]
     raced: list[str]  # The back ends of a `ratios --scene` run; empty for any other.
+    busy: bool  # Whether other programs took the processor away, which spoils the wall clock.
+    counts: dict[str, dict[str, float]]  # By job, and then by figure.
+    counted_on: str  # The back end.
 
     def __str__(self) -> str:
         return f"{self.commit} of {self.date:%Y-%m-%d %H:%M}"
@@ -65,6 +68,17 @@ class Run:
 
 def is_race(name: str) -> bool:
     return name.split("/")[0].split("-")[0] == RACE
+
+
+def is_control(name: str) -> bool:
+    """Whether a benchmark runs none of raylane's code."""
+    parts = name.split("/")
+    return parts[0] == "yardstick" or parts[-1].startswith("embree")
+
+
+def is_threaded(name: str) -> bool:
+    """Such a name ends in its number of threads, or that of the spheres that all of them draw."""
+    return name.split("/")[-1].isdecimal() and not name.endswith("/1")
 
 
 def parse(document: Any) -> Run:
@@ -77,6 +91,8 @@ def parse(document: Any) -> Run:
             continue
         figures = {counter: float(row[counter]) for counter in COUNTERS if counter in row}
         figures["seconds"] = row["real_time"] * SECONDS[row["time_unit"]]
+        if row.get("cpu_time"):
+            figures["processor_seconds"] = row["cpu_time"] * SECONDS[row["time_unit"]]
         if is_race(str(row["name"])):  # One thread, so other programs' time can be left out.
             figures["seconds"] = row["cpu_time"] * SECONDS[row["time_unit"]]
             if "rays" in row:
@@ -86,7 +102,12 @@ def parse(document: Any) -> Run:
             if not 0 < value < math.inf:
                 raise ValueError(f"{row['name']!r} has {value} {figure}")
             benchmark.samples.setdefault(figure, []).append(value)
-    if not benchmarks:
+    counted = document.get("counts", {"backend": "", "jobs": {}})
+    counts = {name: {figure: float(value) for figure, value in dict(figures).items()}
+              for name, figures in dict(counted["jobs"]).items()}
+    if not all(0 <= value < math.inf for figures in counts.values() for value in figures.values()):
+        raise ValueError("a count is negative or not finite")
+    if not benchmarks and not counts:
         raise ValueError("it has no results")
     # The file's rows are shuffled by the interleaving; these numbers give the suite's own order.
     order = {str(row["name"]): int(row["family_index"]) for row in document["benchmarks"]}
@@ -96,6 +117,7 @@ def parse(document: Any) -> Run:
                processor=f"{context['processor']}, {context['num_cpus']} threads",
                compiler=str(context["compiler"]), peer=str(context.get("embree", "")),
                raced=list(map(str, context.get("raced", []))),
+               busy=bool(context.get("busy")), counts=counts, counted_on=str(counted["backend"]),
                benchmarks={name: benchmarks[name]
                            for name in sorted(benchmarks, key=order.__getitem__)})
 

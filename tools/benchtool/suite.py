@@ -2,21 +2,22 @@
 
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from .history import VERSION, Failure, write_atomically
+from .history import VERSION, Failure, is_threaded, write_atomically
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = "bench/raylane-bench"
 RACED = ("/embree", "/embree-avx2", "/embree-avx512")  # Their label is the form that won.
 
 
-def build(folder: Path) -> None:
-    steps = [["ninja", "-C", str(folder), PROGRAM]]
+def build(folder: Path, program: str = PROGRAM) -> None:
+    steps = [["ninja", "-C", str(folder), program]]
     if not (folder / "build.ninja").exists():
         steps.insert(0, ["meson", "setup", str(folder), str(ROOT)])
     for step in steps:
@@ -34,6 +35,14 @@ def commit() -> str:
 def plain(name: str) -> str:
     """Without what Google Benchmark adds for a benchmark with its own number of repetitions."""
     return re.sub(r"/repeats:\d+", "", name)
+
+
+def was_busy(rows: list[Any]) -> bool:
+    """Whether benchmarks on one thread spent over 5% of their time waiting for a processor."""
+    shares = [row["cpu_time"] / row["real_time"] for row in rows
+              if row["run_type"] == "iteration" and row["real_time"] > 0
+              and not is_threaded(row["name"])]
+    return bool(shares) and statistics.fmean(shares) < 0.95
 
 
 def merged(documents: list[Any]) -> Any:
@@ -90,6 +99,7 @@ class Suite:
             row.update(name=plain(row["name"]), run_name=plain(row["run_name"]))
             if "rays" in row and row["name"].endswith(RACED):
                 winners[row["name"]] = row["label"]
+        document["context"]["busy"] = was_busy(document["benchmarks"])
         write_atomically(self.winners_file, json.dumps(remembered, indent=1) + "\n")
         return document
 

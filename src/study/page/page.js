@@ -1,19 +1,40 @@
-// Building blocks of the study's report and of the benchmark dashboard. Text enters a page only as
-// text nodes, so nothing in the data can become markup.
+// Building blocks of the study's report, of a comparison and of the benchmark dashboard. Text enters
+// a page only as text nodes, so nothing in the data can become markup.
 'use strict';
 
 const data = JSON.parse(document.getElementById('data').textContent);
 
-// Okabe and Ito's colours, which stay distinct under colour blindness.
-const palette = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#f0e442', '#000000'];
+// Okabe and Ito's colours, which stay distinct under colour blindness, with a violet for their black.
+const palette = ['#1583c4', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#c9bd22', '#8d6cc4'];
+const grey = '#8b93a5';
+const themed = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.color = '#3d4556';
-Chart.defaults.borderColor = '#e9ebf0';
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 13;
 Chart.defaults.plugins.legend.labels.boxWidth = 12;
+
+// A canvas does not follow the style sheet, so charts are drawn again when the colours change.
+function redraw() {
+  for (const plot of Object.values(Chart.instances)) {
+    plot.resize();
+    plot.options.plugins.legend.labels.color = themed('ink');
+    plot.update();
+  }
+}
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
+for (const event of ['beforeprint', 'afterprint']) {
+  addEventListener(event, () => {
+    document.documentElement.classList.toggle('paper', event === 'beforeprint');
+    redraw();
+  });
+}
+
+const sum = values => values.reduce((a, b) => a + b, 0);
+const distinct = values => [...new Set(values)];
+const capital = text => text[0].toUpperCase() + text.slice(1);
+const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Three significant digits, or every digit of a larger number; a dash for null. */
 function number(value) {
@@ -21,6 +42,10 @@ function number(value) {
   const digits = Math.abs(value) < 1000 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0};
   return value.toLocaleString('en', digits);
 }
+
+/** A table's cell for a factor, such as "+12.0%" for 1.12. */
+const change = factor => factor == null ? null
+    : {value: 100 * (factor - 1), shown: `${factor >= 1 ? '+' : '\u2212'}${Math.abs(100 * (factor - 1)).toFixed(1)}%`};
 
 /** Children are nodes, strings or arrays of them; null, undefined and false are left out. */
 function element(tag, properties, ...children) {
@@ -35,12 +60,17 @@ function header(kicker, title, subtitle, tiles = []) {
   document.body.append(element('header', {},
       element('p', {className: 'kicker'}, kicker), element('h1', {}, title), element('p', {}, subtitle),
       element('div', {className: 'tiles'}, tiles.map(([figure, caption]) =>
-        element('div', {}, element('strong', {}, figure), element('span', {}, caption))))));
+        element('div', {}, element('strong', {}, figure), element('span', {}, caption))))),
+      element('nav', {ariaLabel: 'Sections'}));
 }
 
-/** Adds a section. Each of `rows` is an array of cards that stand side by side. */
+/** Adds a section, unless it has no card. Each of `rows` is an array of cards side by side. */
 function section(title, introduction, ...rows) {
-  document.body.append(element('section', {},
+  rows = rows.map(row => row.filter(Boolean)).filter(row => row.length > 0);
+  if (rows.length === 0) return;
+  const id = `section-${document.querySelectorAll('section').length}`;
+  if (title) document.querySelector('nav').append(element('a', {href: `#${id}`}, title));
+  document.body.append(element('section', {id},
       title && element('h2', {}, title), introduction && element('p', {}, introduction),
       rows.map(cards => element('div', {className: 'cards'}, cards))));
 }
@@ -50,71 +80,154 @@ function card(title, caption, ...content) {
       element('h3', {}, title), caption && element('p', {}, caption), content);
 }
 
-/** A cell is a string, a node, a number or null. `head` may be null. */
-function table(head, rows) {
-  const row = (tag, cells) => element('tr', {}, cells.map(cell =>
-    element(tag, {}, cell == null || typeof cell === 'number' ? number(cell) : cell)));
-  return element('div', {className: 'table'},
-      element('table', {}, head && row('th', head), rows.map(cells => row('td', cells))));
+const list = items => element('ul', {}, items.map(item => element('li', {}, item)));
+const folded = (title, ...content) => element('details', {}, element('summary', {}, title), content);
+
+/** Runs `rebuild`, and then opens the tables that were open and gives the focus back. */
+function keepingPlace(rebuild) {
+  const tables = () => [...document.querySelectorAll('details')];
+  const nameOf = node => [node.closest('section').querySelector('h2'), node.closest('.card').firstChild, node.firstChild]
+      .map(title => title?.textContent).join('/');
+  const open = new Set(tables().filter(node => node.open).map(nameOf));
+  const focused = document.activeElement?.ariaLabel;
+  rebuild();
+  for (const node of tables()) node.open = open.has(nameOf(node));
+  for (const plot of Object.values(Chart.instances)) if (!plot.canvas.isConnected) plot.destroy();
+  [...document.querySelectorAll('select')].find(menu => menu.ariaLabel === focused)?.focus();
 }
 
-/** A Chart.js plugin: whiskers from each point's `low` to its `high`, and the text after a bar. */
-const marks = {
+/** A labelled menu, which calls `choose` with the index of the new choice. */
+function menu(label, options, chosen, choose) {
+  const node = element('select', {ariaLabel: label, onchange: () => keepingPlace(() => choose(node.selectedIndex))},
+      options.map((option, i) => element('option', {selected: i === chosen}, option)));
+  return node;
+}
+
+/** An apostrophe keeps a spreadsheet from taking text for a formula, a number or a date. */
+function csv(rows) {
+  const field = cell => {
+    const value = cell?.shown === undefined ? cell : cell.value;
+    if (value == null || typeof value === 'number') return value ?? '';
+    const text = value instanceof Node ? value.textContent : value;
+    const guard = /^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|^[\t\r\n]|^[\d.][\d.,:/eE+\-]*$/.test(text) ? '\'' : '';
+    return `"${guard}${text.replaceAll('"', '""')}"`;
+  };
+  return rows.map(row => row.map(field).join(',') + '\r\n').join('');
+}
+
+/** A cell is a string, a node, a number, null, or {shown, value}, whose value goes into the CSV. */
+function table(head, rows) {
+  const row = (tag, cells) => element('tr', {}, cells.map(cell =>
+    element(tag, {}, cell == null || typeof cell === 'number' ? number(cell) : cell.shown ?? cell)));
+  const save = ({target}) => {
+    // The byte-order mark tells Excel that this is UTF-8.
+    const href = URL.createObjectURL(new Blob(['\ufeff', csv([head, ...rows])], {type: 'text/csv'}));
+    const title = target.closest('.card').firstChild.textContent;
+    element('a', {href, download: `${title.toLowerCase().replace(/[^a-z0-9]+/g, '-')}.csv`}).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  return [element('div', {className: 'table', tabIndex: 0},
+              element('table', {}, element('thead', {}, row('th', head)),
+                  element('tbody', {}, rows.map(cells => row('td', cells))))),
+          element('button', {onclick: save}, 'Save as CSV')];
+}
+
+/** Breaks a label into lines of at most `width` characters, since Chart.js would cut it off. */
+function lines(label, width) {
+  const found = [''];
+  for (const word of String(label).match(new RegExp(`[^ _/-]{1,${width}}[ _/-]*|[ _/-]+`, 'gu')) ?? []) {
+    if ((found.at(-1) + word).trimEnd().length > width && found.at(-1)) found.push('');
+    found[found.length - 1] += word;
+  }
+  return found.map(line => line.trimEnd());
+}
+const labelWidth = chartWidth => Math.max(14, Math.floor(chartWidth / 24));
+
+/** A Chart.js plugin: whiskers from each point's `low` to its `high`, text after a bar, and a rule. */
+const marks = rule => ({
   id: 'marks',
   afterDatasetsDraw(plot) {
-    const {ctx} = plot, sideways = plot.options.indexAxis === 'y';
+    const {ctx, chartArea} = plot, sideways = plot.options.indexAxis === 'y';
     const scale = plot.scales[sideways ? 'x' : 'y'];
+    const stroke = (from, to) => {
+      ctx.strokeStyle = themed('ink');
+      ctx.lineWidth = 1;
+      ctx.beginPath();
+      ctx.moveTo(...from);
+      ctx.lineTo(...to);
+      ctx.stroke();
+    };
+    const write = (text, x, y) => {
+      x = Math.min(x, plot.width - ctx.measureText(text).width - 1);
+      ctx.strokeStyle = themed('card');
+      ctx.lineWidth = 3;
+      ctx.strokeText(text, x, y);
+      ctx.fillText(text, x, y);
+    };
     ctx.save();
     ctx.font = Chart.helpers.toFont({size: 12, weight: 'bold'}).string;
-    ctx.fillStyle = ctx.strokeStyle = '#1b2130';
+    ctx.fillStyle = themed('ink');
     ctx.textBaseline = 'middle';
-    ctx.lineWidth = 1;
+    ctx.lineJoin = 'round';
+    if (rule) {
+      const at = scale.getPixelForValue(rule.value);
+      if (sideways) stroke([at, chartArea.top - 14], [at, chartArea.bottom]);
+      else stroke([chartArea.left, at], [chartArea.right, at]);
+      write(rule.label, ...sideways ? [at + 4, chartArea.top - 8] : [chartArea.left + 4, at - 8]);
+    }
     plot.data.datasets.forEach((series, s) => plot.getDatasetMeta(s).data.forEach((point, i) => {
       if (!plot.isDatasetVisible(s) || series.data[i] == null) return;
       const [low, high] = [series.low, series.high].map(end => scale.getPixelForValue(end?.[i] ?? series.data[i]));
       const at = (along, across) => sideways ? [along, point.y + across] : [point.x + across, along];
       if (series.low) {
-        ctx.beginPath();
-        for (const [a, b, c, d] of [[low, 0, high, 0], [low, -3, low, 3], [high, -3, high, 3]]) {
-          ctx.moveTo(...at(a, b));
-          ctx.lineTo(...at(c, d));
-        }
-        ctx.stroke();
+        stroke(at(low, 0), at(high, 0));
+        for (const end of [low, high]) stroke(at(end, -3), at(end, 3));
       }
-      if (sideways) ctx.fillText(series.notes?.[i] ?? number(series.data[i]), high + 6, point.y);
+      if (sideways) write(series.notes?.[i] ?? number(series.data[i]), high + 6, point.y);
     }));
     ctx.restore();
   },
-};
+});
 
 /**
- * A chart, with its figures in a table behind it.
+ * A chart, with the same figures in a table behind it.
  *
  * type      'bar', which lies sideways, or 'line'
- * labels    one for each bar or point; `by` says what they are
- * series    [{label, data, low, high, notes}]: `low` and `high` are the spread, and `notes` replace
- *           the figures after the bars. Other members go to Chart.js as they are.
+ * labels    one for each bar or point; `by` says what they are, and `among` what the series are
+ * series    [{label, data, low, high, notes, more}]: `low` and `high` are the ends of the whiskers,
+ *           `notes` replace the figures after the bars, and `more` has further columns of the table
+ *           by their titles. Other members go to Chart.js as they are.
  * unit      the title of the values' axis; `axis` has more Chart.js settings for it
  * log       whether that axis is logarithmic
- * figures   a table, in place of the one made from the series
+ * rule      {value, label}: a line across the chart
  */
-function chart({type = 'bar', labels, by = '', series, unit, axis = {}, log = false, height, figures}) {
+function chart({type = 'bar', labels, by = '', among = 'Series', series, unit, axis = {}, log = false, height, rule}) {
   const bars = type === 'bar', legend = series.length > 1;
-  const ends = series.flatMap(s => [s.data, s.low ?? [], s.high ?? []].flat()).filter(v => v > 0);
+  const ends = [...series.flatMap(s => [s.data, s.low ?? [], s.high ?? []].flat()), rule?.value].filter(v => v > 0);
+  const ink = () => themed('ink'), faint = () => themed('rule');
+  const decades = Math.log10(Math.max(...ends) / Math.min(...ends));
+  // A logarithmic axis is marked at powers of ten, and at 2 and 5 times each where it is short.
+  const marked = decades > 2.5 ? /^1\.0e/ : /^[125]\.0e/;
   const values = {
     suggestedMin: log ? Math.min(...ends) / 2 : 0, suggestedMax: Math.max(0, ...ends),
-    type: log ? 'logarithmic' : 'linear', title: {display: true, text: unit},
-    // A logarithmic axis is marked only at 1, 2 and 5 times each power of ten.
-    ticks: {maxRotation: 0, callback: v => !log || /^[125]\.0e/.test(v.toExponential(1)) ? number(v) : null},
+    type: log ? 'logarithmic' : 'linear', grid: {color: faint, borderColor: grey},
+    title: {display: true, text: log ? `${unit} (log scale)` : unit, color: grey},
+    ticks: {color: ink, maxRotation: 0, callback: v => !log || marked.test(v.toExponential(1)) ? number(v) : null},
     ...axis,
   };
-  const names = {grid: {display: false}, ticks: {autoSkip: !bars}, title: {display: !bars && by !== '', text: by}};
+  const names = {
+    grid: {display: false, borderColor: grey}, title: {display: !bars && by !== '', text: by, color: grey},
+    ticks: {color: ink, autoSkip: !bars, maxRotation: 0,
+            callback(i) { return lines(labels[i], bars ? labelWidth(this.chart.width) : 11); }},
+  };
   const longest = Math.max(5, ...series.flatMap(s => s.notes ?? []).map(note => note?.length ?? 0));
+  const explain = ({dataset: s, dataIndex: i}) => `${legend ? `${s.label}: ` : ''}${number(s.data[i])} ${unit}` +
+      (s.low?.[i] == null ? '' : ` (${number(s.low[i])} to ${number(s.high[i])})`);
   const canvas = element('canvas', {role: 'img', ariaLabel: `A chart of ${unit}; its table follows`});
   // Chart.js takes its size from the page, so it starts once the script has placed the canvas.
-  queueMicrotask(() => new Chart(canvas, {
+  queueMicrotask(() => canvas.isConnected && new Chart(canvas, {
     type,
-    plugins: [marks],
+    plugins: [marks(rule)],
     data: {
       labels,
       datasets: series.map((s, i) => ({
@@ -125,16 +238,20 @@ function chart({type = 'bar', labels, by = '', series, unit, axis = {}, log = fa
     options: {
       indexAxis: bars ? 'y' : 'x',
       scales: bars ? {x: values, y: names} : {x: names, y: values},
-      layout: {padding: {right: bars ? 8 * longest + 12 : 0}},
-      plugins: {legend: {display: legend}},
+      layout: {padding: ({chart: {width}}) =>
+        ({top: rule ? 16 : 0, right: bars ? Math.min(7 * longest + 12, width / 5) : 0})},
+      plugins: {legend: {display: legend, position: rule ? 'bottom' : 'top', labels: {color: ink()}},
+                tooltip: {callbacks: {label: explain}}},
     },
   }));
 
-  const cell = (s, i) => s.data[i] != null && s.low
-      ? `${number(s.data[i])} (${number(s.low[i])} to ${number(s.high[i])})` : s.data[i];
-  figures ??= table([by, ...series.map(s => legend ? `${s.label} (${unit})` : unit)],
-      labels.map((label, i) => [String(label), ...series.map(s => cell(s, i))]));
-  height ??= bars ? 60 + 30 * legend + labels.length * (14 + 18 * series.length) : 280;
-  return [element('div', {className: 'plot', style: `height: ${height}px`}, canvas),
-          element('details', {}, element('summary', {}, 'Table'), figures)];
+  const ranged = series.some(s => s.low), more = distinct(series.flatMap(s => Object.keys(s.more ?? {})));
+  const figures = table(
+      [by, ...legend ? [among] : [], capital(unit), ...ranged ? ['Low', 'High'] : [], ...more],
+      labels.flatMap((label, i) => series.filter(s => s.data[i] != null).map(s => [
+        label, ...legend ? [s.label] : [], s.data[i], ...ranged ? [s.low?.[i], s.high?.[i]] : [],
+        ...more.map(title => s.more?.[title]?.[i])])));
+  const tallest = Math.max(...labels.map(label => lines(label, labelWidth(0)).length));
+  height ??= bars ? 76 + 40 * legend + labels.length * Math.max(12 + 18 * series.length, 16 * tallest + 2) : 280;
+  return [element('div', {className: 'plot', style: `height: ${height}px`}, canvas), folded('Table', figures)];
 }

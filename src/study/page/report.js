@@ -2,9 +2,6 @@
 const {study, images} = data;
 const {frame, ladder, counters, bvh} = study;
 
-const sum = values => values.reduce((a, b) => a + b, 0);
-const capital = text => text[0].toUpperCase() + text.slice(1);
-const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 const pixels = size => `${size.width}\u00d7${size.height}`;
 const percent = share => share == null ? null : 100 * share;
 const percentText = share => share == null ? null : `${Math.round(100 * share)}%`;
@@ -166,7 +163,7 @@ function bvhSection() {
       chart({labels: counts.map((_, i) => i + 1), by, unit: 'leaves', series: [{data: counts}]}));
   section('The BVH', `A node has up to ${bvh.fan} children, and a leaf up to ${bvh.fan} primitives of one type. ` +
       'Planes have no bounds, so they stay outside it.', [
-    card('Size and memory', null, table(null, [
+    card('Size and memory', null, table(['', ''], [
       ...types.map(([type, count]) => [`${capital(type)}s`, count]),
       ['Nodes', bvh.nodes], ['Leaves', leaves],
       ['Children a node', bvh.nodes ? bvh.children / bvh.nodes : null],
@@ -181,7 +178,7 @@ function bvhSection() {
 
 function machineSection() {
   const {processor, compiler, flags, raylane} = study.machine;
-  section(null, null, [card('Measured on', null, table(null, [
+  section(null, null, [card('Measured on', null, table(['', ''], [
     ['Processor', processor], ['Compiler', compiler], ['Flags', flags], ['raylane', raylane],
     ['Frame', `${frame.backend}, ${frame.traversal} traversal, ${plural(frame.threads, 'thread')}, ` +
               `${plural(frame.ao_rays, 'occlusion ray')} a hit`],
