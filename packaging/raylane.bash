@@ -27,7 +27,7 @@ _raylane() {
     *--bounces | *--exposure | *--frames | *--seconds | *--count | *--seed) ;;
     *--screenshot) extension=png ;;
     'render -o' | 'render --output') extension='png|exr' ;;
-    'study -o' | 'study --output') extension=html ;;
+    'study -o' | 'study --output' | 'compare -o' | 'compare --output') extension=html ;;
     'generate -o' | 'generate --output') extension=rt ;;
     *--stats | 'study --json') extension=json ;;
     *)
@@ -38,6 +38,7 @@ _raylane() {
       else
         case ${path[*]} in
           generate) words='few flake cloud lattice' ;;
+          compare) extension=json ;;
           raster) words='line fill' ;;
           view | render | study | check) extension='rt|gltf|glb|obj|ply|stl' ;;
         esac

@@ -1,17 +1,71 @@
 #include "study/bvh_shape.hpp"
 
-namespace raylane {
+#include <map>
 
-BvhShape shape_of(const Geometry& geometry) {
-  BvhShape shape;
-  shape.nodes = geometry.tree.nodes.size();
-  shape.node_bytes = shape.nodes * sizeof(bvh::Node);
-  shape.leaves_by_depth.resize(geometry.tree.depth);
+namespace raylane {
+namespace {
+
+Box box_of(const bvh::Node& node, int child) {
+  const auto& b = node.bounds;
+  return {{b[0][0][child], b[1][0][child], b[2][0][child]},
+          {b[0][1][child], b[1][1][child], b[2][1][child]}};
+}
+
+double half_area(const Vec3& sides) {
+  if (std::min({sides.x, sides.y, sides.z}) < 0) return 0;
+  return sides.x * sides.y + sides.y * sides.z + sides.z * sides.x;
+}
+
+double common_half_area(const Box& a, const Box& b) {
+  const auto along = [&](int axis) {
+    return std::min(component(a.high, axis), component(b.high, axis)) -
+           std::max(component(a.low, axis), component(b.low, axis));
+  };
+  return half_area({along(0), along(1), along(2)});
+}
+
+Box bounds_of(const bvh::Tree& tree) {
+  Box all;
+  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+    all.grow(box_of(node, child));
+    return false;
+  });
+  return all;
+}
+
+/// Adds the tree's cost, for lines through a box of half area `whole`. The chance that such a line
+/// meets a box inside it is the ratio of their areas.
+template <class LeafCost>
+void add_cost(const bvh::Tree& tree, double whole, const LeafCost& leaf_cost, SurfaceCost& cost) {
+  if (!(whole > 0)) return;
+  cost.nodes += half_area(bounds_of(tree).diagonal()) / whole;
+  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+    const Ref ref = node.child[child];
+    const SurfaceCost inside = ref.is_node() ? SurfaceCost{1, 0} : leaf_cost(ref);
+    const double chance = half_area(box_of(node, child).diagonal()) / whole;
+    cost.nodes += chance * inside.nodes, cost.tests += chance * inside.tests;
+    return true;
+  });
+}
+
+SurfaceCost cost_of_leaf(Ref leaf) { return {0, double(leaf.count())}; }
+
+/// `areas` has the common area and the whole one for each depth.
+void describe(const Geometry& geometry, BvhShape& shape,
+              std::vector<std::array<double, 2>>& areas) {
+  shape.nodes += geometry.tree.nodes.size();
+  areas.resize(std::max<std::size_t>(areas.size(), geometry.tree.depth));
+  shape.leaves_by_depth.resize(areas.size());
   for_each_leaf(geometry, [&](Ref leaf) {
     shape.primitives_by_type[leaf.type()] += leaf.count();
     Types::with(leaf.type(), [&]<class S> { shape.leaf_bytes += sizeof(Leaf<S>); });
   });
   bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
+    const Box box = box_of(node, child);
+    for (int other = 0; other < child; ++other) {
+      areas[depth][0] += common_half_area(box, box_of(node, other));
+    }
+    areas[depth][1] += half_area(box.diagonal());
     const Ref ref = node.child[child];
     ++shape.children;
     if (ref.is_node()) return true;
@@ -19,7 +73,48 @@ BvhShape shape_of(const Geometry& geometry) {
     ++shape.leaves_by_count[ref.count() - 1];
     return false;
   });
+}
+
+}  // namespace
+
+BvhShape shape_of(const Assembly& assembly) {
+  BvhShape shape;
+  std::vector<std::array<double, 2>> areas;
+  describe(*assembly.flat, shape, areas);
+  std::map<const Geometry*, SurfaceCost> costs;
+  for (const Instance& instance : assembly.instances) {
+    const auto [entry, is_new] = costs.try_emplace(instance.geometry.get());
+    if (!is_new) continue;
+    const bvh::Tree& tree = instance.geometry->tree;
+    describe(*instance.geometry, shape, areas);
+    add_cost(tree, half_area(bounds_of(tree).diagonal()), cost_of_leaf, entry->second);
+  }
+  shape.instances = assembly.instances.size();
+  shape.node_bytes = (shape.nodes + assembly.top.nodes.size()) * sizeof(bvh::Node);
+  for (const auto& [common, all] : areas)
+    shape.overlap_by_depth.push_back(all > 0 ? common / all : 0);
+
+  const double whole =
+      half_area(bounds_of(assembly.flat->tree).grow(bounds_of(assembly.top)).diagonal());
+  const auto cost_of_instance = [&](Ref leaf) {
+    return costs.at(assembly.instances[assembly.by_geometry[leaf.index()]].geometry.get());
+  };
+  add_cost(assembly.flat->tree, whole, cost_of_leaf, shape.cost);
+  add_cost(assembly.top, whole, cost_of_instance, shape.cost);
   return shape;
+}
+
+int leaves_around(const bvh::Tree& tree, const Vec3f& point) {
+  // A point of a flat leaf is off it by the rounding of the ray that found it.
+  const Vec3 at = vector_of<double>(point);
+  const double rounding = 0x1p-20 * largest_component(at);
+  int count = 0;
+  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+    const bool holds = box_of(node, child).gap_to(at) <= rounding;
+    count += holds && !node.child[child].is_node();
+    return holds;
+  });
+  return count;
 }
 
 std::vector<Box> boxes_at(const Geometry& geometry, int depth, std::size_t most) {
@@ -27,11 +122,8 @@ std::vector<Box> boxes_at(const Geometry& geometry, int depth, std::size_t most)
   bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int level) {
     if (boxes.size() >= most) return false;
     if (level < depth && node.child[child].is_node()) return true;
-    const auto corner = [&](int side) {
-      const auto& b = node.bounds;
-      return geometry.frame.to_world({b[0][side][child], b[1][side][child], b[2][side][child]});
-    };
-    boxes.push_back({corner(0), corner(1)});
+    const Box box = box_of(node, child);
+    boxes.push_back({geometry.frame.to_world(box.low), geometry.frame.to_world(box.high)});
     return false;
   });
   return boxes;

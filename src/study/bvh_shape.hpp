@@ -4,19 +4,33 @@
 #include <array>
 #include <vector>
 
-#include "geometry/geometry.hpp"
+#include "geometry/assembly.hpp"
 
 namespace raylane {
 
+/// By the surface-area heuristic: what a random line through the root's box meets, on average.
+struct SurfaceCost {
+  double nodes = 0, tests = 0;
+};
+
+/// A geometry that has many instances counts once, but in `cost`.
 struct BvhShape {
   std::size_t nodes = 0, children = 0;  ///< Of `fan` places a node, `children` are in use.
   std::size_t node_bytes = 0, leaf_bytes = 0;
   std::vector<std::size_t> leaves_by_depth;        ///< [0] counts the root's own leaves.
   std::array<std::size_t, fan> leaves_by_count{};  ///< [n - 1] counts leaves of n primitives.
   std::array<std::size_t, Types::size> primitives_by_type{};  ///< Unbounded ones too.
+  std::size_t instances = 0;
+  SurfaceCost cost;
+  /// For the children at each depth: the area of what each pair of siblings has in common, over
+  /// the area of them all.
+  std::vector<double> overlap_by_depth;
 };
 
-BvhShape shape_of(const Geometry& geometry);
+BvhShape shape_of(const Assembly& assembly);
+
+/// How many leaves have a box that holds `point`.
+int leaves_around(const bvh::Tree& tree, const Vec3f& point);
 
 /// In the scene's coordinates: the boxes `depth` levels below the root's children, and those of
 /// leaves above that level. Stops at `most` boxes.

@@ -69,6 +69,18 @@ float percentile_99(std::vector<float> values) {
   return *at;
 }
 
+/// So that a sliver of a block at the picture's edge, which is scaled up most, counts least.
+float percentile_99_by_area(const Grid& grid) {
+  std::vector<std::size_t> cells(grid.values.size());
+  std::iota(cells.begin(), cells.end(), 0);
+  std::ranges::sort(cells, std::greater{}, [&](std::size_t cell) { return grid.values[cell]; });
+  double left = 0.01 * grid.picture.width * grid.picture.height;
+  for (const std::size_t cell : cells) {
+    if ((left -= grid.pixels_in(cell)) < 0) return grid.values[cell];
+  }
+  return 0;
+}
+
 }  // namespace
 
 Grid::Grid(Size picture, int side)
@@ -106,7 +118,7 @@ Grid Grid::coarsened(int new_side) const {
 
 double Grid::scale_top() const {
   if (values.empty()) return 1;
-  const double usual = percentile_99(values);
+  const double usual = side == 1 ? percentile_99(values) : percentile_99_by_area(*this);
   return round_up(usual > 0 ? usual : std::ranges::max(values));
 }
 

@@ -51,7 +51,7 @@ struct Grid {
   [[nodiscard]] double mean() const;
   /// The means of squares of a larger side. `side` is 1.
   [[nodiscard]] Grid coarsened(int new_side) const;
-  /// A round number that covers 99% of the values: a few outliers neither darken a map nor make a
+  /// A round number that covers 99% of the picture: a few outliers neither darken a map nor make a
   /// live one flicker.
   [[nodiscard]] double scale_top() const;
 };

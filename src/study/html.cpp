@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "io/png.hpp"
 #include "study/built_in.hpp"
+#include "study/figures.hpp"
 
 namespace raylane::study {
 namespace {
@@ -44,31 +47,54 @@ Picture thumbnail(std::span<const Pixel> pixels, Size size) {
   return small;
 }
 
-/// A member of a JSON object.
-std::string image(std::string_view key, std::span<const Pixel> pixels, Size size) {
-  const Picture small = thumbnail(pixels, size);
-  return fmt::format(R"("{}": "data:image/png;base64,{}")", key,
-                     base64(encode_png(small.pixels, small.size)));
+std::string grid_json(const Grid& grid, double top) {
+  return fmt::format(R"({{"side":{},"columns":{},"rows":{},"top":{},"values":[{:.3g}]}})",
+                     grid.side, grid.columns, grid.rows, top, fmt::join(grid.values, ","));
+}
+
+/// Each map's cells, by its key and then by the kind of ray.
+std::string maps_json(const Figures& figures) {
+  const Grid& overlap = figures.sight.overlap;
+  std::string text =
+      fmt::format(R"("overlap":{{"all":{}}})", grid_json(overlap, overlap.scale_top()));
+  for (const Map& map : figures.maps) {
+    std::vector<std::string> layers;
+    layers.reserve(map.layers.size());
+    for (const Map::Layer& layer : map.layers) {
+      layers.push_back(fmt::format(R"("{}":{})",
+                                   layer.kind ? kind_names[std::size_t(*layer.kind)] : "all",
+                                   grid_json(layer.cells, layer.top)));
+    }
+    text += fmt::format(",\n\"{}\":{{{}}}", map.heat.key, fmt::join(layers, ",\n"));
+  }
+  return "{" + text + "}";
 }
 
 }  // namespace
 
-std::string to_html(const Figures& figures, std::string_view json) {
-  std::array<Pixel, 256> scale;
-  for (int i = 0; i < 256; ++i) scale[i] = heat_colour(i / 255.0);
-  std::string images = image("scale", scale, {256, 1}) + ",\n" +
-                       image("picture", figures.picture.pixels, figures.picture.size);
-  for (const Map& m : figures.maps) images += ",\n" + image(m.heat.key, m.map.pixels, m.size);
-
+std::string page(std::string_view data, std::string_view script) {
   // Only a '<' could end the script element that holds the data.
   std::string inert;
-  for (const char c : json) inert += c == '<' ? "\\u003c" : std::string(1, c);
-  const std::string data = fmt::format(R"({{"study": {}, "images": {{{}}}}})", inert, images);
+  for (const char c : data) c == '<' ? inert.append("\\u003c") : inert.append(1, c);
+  return fmt::format(fmt::runtime(built_in::page_html), fmt::arg("data", inert),
+                     fmt::arg("style", built_in::page_css),
+                     fmt::arg("chart_js", built_in::chart_js),
+                     fmt::arg("helpers", built_in::page_js), fmt::arg("script", script));
+}
 
-  return fmt::format(
-      fmt::runtime(built_in::page_html), fmt::arg("data", data),
-      fmt::arg("style", built_in::page_css), fmt::arg("chart_js", built_in::chart_js),
-      fmt::arg("helpers", built_in::page_js), fmt::arg("script", built_in::report_js));
+std::string to_html(const Figures& figures, std::string_view json) {
+  nlohmann::json scale, things;
+  for (int i = 0; i < 256; ++i) {
+    const Pixel colour = heat_colour(i / 255.0);
+    scale.push_back({colour.r, colour.g, colour.b, colour.a});
+  }
+  for (const Thing& thing : figures.sight.things) things.push_back(thing.name);
+  const Picture small = thumbnail(figures.frame.picture.pixels, figures.frame.picture.size);
+  const std::string data = fmt::format(
+      R"({{"study":{},"picture":"data:image/png;base64,{}","scale":{},"things":{},"seen":[{}],"maps":{}}})",
+      json, base64(encode_png(small.pixels, small.size)), scale.dump(), things.dump(),
+      fmt::join(figures.sight.thing_in, ","), maps_json(figures));
+  return page(data, std::string(built_in::maps_js).append(built_in::report_js));
 }
 
 }  // namespace raylane::study

@@ -15,7 +15,12 @@ using Json = nlohmann::ordered_json;
 
 Json json(std::optional<double> value) { return value ? Json(*value) : Json(); }
 Json json(Size size) { return {{"width", size.width}, {"height", size.height}}; }
-Json json(const Spread& s) { return {{"median", s.median}, {"low", s.low}, {"high", s.high}}; }
+Json json(const Spread& s) {
+  return {{"median", s.median}, {"low", s.low}, {"high", s.high}, {"margin", s.margin}};
+}
+Json json(const Gain& g) {
+  return {{"factor", g.factor}, {"low", g.low}, {"high", g.high}, {"clear", g.is_clear()}};
+}
 Json json(Traversal traversal) { return traversal_names[std::size_t(traversal)]; }
 
 Json json(const LaneCount& lanes) {
@@ -48,13 +53,20 @@ Json json(const KindCounters& kind, std::uint64_t rays) {
 Json json(const Rung& rung) {
   return {{"key", rung.key},
           {"name", rung.name},
+          {"change", rung.change},
           {"backend", rung.options.backend},
           {"traversal", json(rung.options.traversal)},
           {"threads", rung.options.threads},
           {"size", json(rung.options.size)},
           {"runs", rung.runs},
           {"rays_per_second", json(rung.rays_per_second)},
-          {"differing_pixels", rung.differing_pixels},
+          {"gain", rung.gain ? json(*rung.gain) : Json()},
+          {"sample",
+           {{"of", rung.by_rays ? "rays" : "pixels"},
+            {"count", rung.agreement.compared},
+            {"share", rung.picture_share},
+            {"primitive_share", rung.primitive_share}}},
+          {"differing_pixels", rung.agreement.share()},
           {"agrees", rung.agrees()}};
 }
 
@@ -66,8 +78,8 @@ Json json(const Coherence& c) {
           {"utilisation", json(c.utilisation)}};
 }
 
-Json json(const FrameTime& time) {
-  Json out{{"size", json(time.size)}};
+Json json(const FrameTime& time, Size size) {
+  Json out{{"size", json(size)}, {"seconds", json(time.seconds)}, {"waiting", time.waiting}};
   for (std::size_t i = 0; i < steps; ++i) {
     out["steps"].push_back({{"key", step_names[i].key},
                             {"name", step_names[i].words},
@@ -78,13 +90,77 @@ Json json(const FrameTime& time) {
 }
 
 Json json(const Scaling& scaling) {
-  return {{"threads", scaling.threads}, {"rays_per_second", json(scaling.rays_per_second)}};
+  return {{"threads", scaling.threads},
+          {"rays_per_second", json(scaling.rays_per_second)},
+          {"gain", json(scaling.gain)}};
 }
 
-Json json(const Map& m) {
-  return {{"key", m.heat.key},     {"name", m.heat.title}, {"unit", m.heat.unit},
-          {"size", json(m.size)},  {"mean", m.mean},       {"peak", m.peak},
-          {"scale_top", m.map.top}};
+Json json(const Map::Layer& layer) {
+  return {{"mean", layer.mean}, {"peak", layer.peak}, {"scale_top", layer.top}};
+}
+
+Json json(const Map& map) {
+  Json out{{"key", map.heat.key},
+           {"name", map.heat.title},
+           {"unit", map.heat.unit},
+           {"size", json(map.layers[0].cells.picture)}};
+  out.update(json(map.layers[0]));
+  for (const Map::Layer& layer : map.layers) {
+    if (layer.kind) out["by_kind"][kind_names[std::size_t(*layer.kind)]] = json(layer);
+  }
+  return out;
+}
+
+Json json(const Change& change) {
+  return {{"option", change.option},
+          {"same_picture", change.effect == Change::Effect::none},
+          {"gain", json(change.gain)}};
+}
+
+Json json(const Hotspot& spot, const Figures& f) {
+  const Name& name = step_names[std::size_t(spot.step)];
+  Json objects = Json::array();
+  for (const auto& [thing, share] : spot.blamed) {
+    objects.push_back({{"name", f.sight.things[thing].name},
+                       {"share", share},
+                       {"picture_share", f.sight.things[thing].picture_share}});
+  }
+  return {{"step", name.key},
+          {"name", name.words},
+          {"share", f.time.share(spot.step)},
+          {"reason", reason_for(f, spot.step)},
+          {"place",
+           {{"name", place_name(spot.place, f.frame.options.size)},
+            {"x", spot.place.x},
+            {"y", spot.place.y},
+            {"width", spot.place.width},
+            {"height", spot.place.height},
+            {"share", spot.place_share}}},
+          {"objects", objects},
+          {"change", spot.change ? json(f.changes[*spot.change]) : Json()}};
+}
+
+Json json(const PathDepth& depth) {
+  return {{"rays", depth.rays},
+          {"shadow_rays", depth.shadow_rays},
+          {"trace_seconds", depth.trace_seconds},
+          {"shade_seconds", depth.shade_seconds},
+          {"tracing_utilisation", json(depth.tracing_use)},
+          {"shading_utilisation", json(depth.shading_use)},
+          {"shading_utilisation_without_compaction", json(depth.uncompacted_use)}};
+}
+
+Json json(const EventCounts& events) {
+  const auto count = [&](std::size_t i) {
+    return i < events.counts.size() ? events.counts[i] : std::nullopt;
+  };
+  const auto cycles = count(0), instructions = count(1);
+  return {{"instructions_per_cycle",
+           cycles > 0 && instructions ? Json(*instructions / *cycles) : Json()},
+          {"instructions_per_ray", json(instructions)},
+          {"cache_misses_per_ray", json(count(2))},
+          {"branch_misses_per_ray", json(count(3))},
+          {"missing_because", events.refusal}};
 }
 
 Json json(const BvhShape& bvh) {
@@ -94,7 +170,16 @@ Json json(const BvhShape& bvh) {
           {"node_bytes", bvh.node_bytes},
           {"leaf_bytes", bvh.leaf_bytes},
           {"leaves_by_depth", bvh.leaves_by_depth},
-          {"leaves_by_count", bvh.leaves_by_count}};
+          {"leaves_by_count", bvh.leaves_by_count},
+          {"instances", bvh.instances},
+          {"surface_area_cost", {{"nodes", bvh.cost.nodes}, {"tests", bvh.cost.tests}}},
+          {"overlap_by_depth", bvh.overlap_by_depth}};
+}
+
+/// The mean, over the points that are seen.
+std::optional<double> leaves_around_a_point(const Sight& sight) {
+  if (sight.things.size() < 2) return std::nullopt;
+  return sight.overlap.mean() / (1 - sight.things[0].picture_share);
 }
 
 template <class T>
@@ -110,6 +195,7 @@ std::string to_json(const Figures& f) {
   const RenderOptions& options = f.frame.options;
   Json out{
       {"version", 1},
+      {"method", 2},
       {"scene", {{"name", printable(f.scene_name)}, {"objects", f.objects}, {"lights", f.lights}}},
       {"machine",
        {{"processor", printable(processor_name())},
@@ -120,6 +206,9 @@ std::string to_json(const Figures& f) {
        {{"size", json(options.size)},
         {"samples", options.samples},
         {"ao_rays", options.ao_rays},
+        {"mirror_depth", options.mirror_depth},
+        {"light_radius", json(options.light_radius)},
+        {"shading", options.shading == Shading::path ? "path" : "phong"},
         {"backend", options.backend},
         {"lanes", f.frame.lanes},
         {"traversal", json(options.traversal)},
@@ -133,13 +222,30 @@ std::string to_json(const Figures& f) {
     out["lane_utilisation"][kind_names[k]] = json(utilisation(f.frame.counters, RayKind(k)));
     out["counters"][kind_names[k]] = json(f.frame.counters[k], rays_of(f.frame.rays, k));
   }
+  out["costs"] = Json::array();
+  for (const Hotspot& spot : f.hotspots) out["costs"].push_back(json(spot, f));
+  out["changes"] = json(f.changes);
+  out["floor"] = {{"seconds", f.floor.seconds},
+                  {"tracing_seconds", f.floor.tracing_seconds},
+                  {"hits", f.floor.hits},
+                  {"tests", f.floor.tests}};
+  if (f.paths) {
+    out["frame"].update({{"bounces", options.bounces},
+                         {"compaction", options.compaction},
+                         {"sorting", options.sorting}});
+    out["paths"] = {{"bounces", json(f.paths->depths)},
+                    {"compaction", json(f.paths->compaction)},
+                    {"sorting", json(f.paths->sorting)}};
+  }
+  out["hardware"] = json(f.hardware);
   out["ladder"] = json(f.ladder);
   out["heat_maps"] = json(f.maps);
   out["coherence"] = json(f.coherence);
-  out["frame_time"] = json(f.time);
+  out["frame_time"] = json(f.time, options.size);
   out["thread_scaling"] = json(f.scaling);
   out["bvh"] = json(f.bvh);
   out["bvh"]["build_seconds"] = f.build_seconds;
+  out["bvh"]["leaves_around_a_point"] = json(leaves_around_a_point(f.sight));
   return out.dump(2) + '\n';
 }
 

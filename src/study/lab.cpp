@@ -1,12 +1,13 @@
 #include "study/lab.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <numeric>
+#include <ctime>
+#include <random>
 #include <utility>
 
+#include "core/block.hpp"
 #include "render/frame.hpp"
 
 namespace raylane::study {
@@ -17,41 +18,23 @@ RenderResult checked(RenderResult result) {
   return result;
 }
 
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+
 }  // namespace
 
-Spread spread_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  const std::size_t n = values.size();
-  return {std::midpoint(values[(n - 1) / 2], values[n / 2]), values.front(), values.back()};
+double processor_seconds_of(const std::function<void()>& work) {
+  const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  work();
+  return std::max(1e-9, seconds_on(CLOCK_THREAD_CPUTIME_ID) - start);
 }
 
-double differing_share(const Picture& a, const Picture& b) {
-  const auto differ = [](Pixel p, Pixel q) {
-    return std::max({std::abs(p.r - q.r), std::abs(p.g - q.g), std::abs(p.b - q.b)}) > 2;
-  };
-  return std::inner_product(a.pixels.begin(), a.pixels.end(), b.pixels.begin(), 0.0, std::plus{},
-                            differ) /
-         a.pixels.size();
-}
-
-Size halved(Size size, int times) {
-  return {std::max(1, size.width >> times), std::max(1, size.height >> times)};
-}
-
-Spread Trial::rays_per_second() const {
-  std::vector<double> rates = seconds;
-  for (double& rate : rates) rate = rays.total() / rate;
-  return spread_of(rates);
-}
-
-Spread Trial::step_seconds(Step step) const {
-  std::vector<double> times(timings.size());
-  std::ranges::transform(timings, times.begin(), [&](const Measurement& m) {
-    double sum = 0;
-    for (const BlockWork& block : m.blocks) sum += block.step_seconds[std::size_t(step)];
-    return sum;
-  });
-  return spread_of(times);
+void Agreement::add(Pixel a, Pixel b) {
+  ++compared;
+  differing += std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b)}) > 2;
 }
 
 void Lab::begin(double share) { from_ = std::exchange(to_, std::min(1.0, to_ + share)); }
@@ -63,47 +46,108 @@ void Lab::report(double share_of_work) {
 RenderResult Lab::try_one_pixel(RenderOptions options) {
   options.region = Region{0, 0, 1, 1};
   Pixel pixel;
-  return checked(render_frame(world_, options, {&pixel, 1}));
+  return checked(render_frame(world, options, {&pixel, 1}));
 }
 
-RenderResult Lab::run(Trial& trial, Measurement* measurement) {
-  const Size size = trial.picture.size = trial.options.size;
-  trial.picture.pixels.resize(std::size_t(size.width) * size.height);
-  RenderResult result =
-      checked(render_frame(world_, trial.options, trial.picture.pixels, 0, measurement));
-  trial.rays = result.rays;
-  return result;
+RenderResult Lab::paint(const RenderOptions& options, Measurement* measurement) {
+  const Size size = canvas.size = options.size;
+  canvas.pixels.resize(std::max(canvas.pixels.size(), std::size_t(size.width) * size.height));
+  return checked(render_frame(world, options, canvas.pixels, 0, measurement));
 }
 
-void Lab::run_with_progress(Trial& trial, Measurement* measurement) {
-  trial.options.progress = [this](double done) { report(done); };
-  run(trial, measurement);
+RenderResult Lab::paint_with_progress(RenderOptions options, Measurement* measurement) {
+  options.progress = [this](double done) { report(done); };
+  return paint(options, measurement);
 }
 
-Size Lab::size_within(double seconds, const RenderOptions& options) {
-  // Grows from one pixel, since a whole frame by brute force may take days.
-  Trial trial{options};
-  const unsigned longest = std::max(options.size.width, options.size.height);
-  for (int times = int(std::bit_width(longest)) - 1; times > 0; --times) {
-    trial.options.size = halved(options.size, times);
-    // A second try keeps one stall of the machine from shrinking the picture.
-    if (4 * run(trial).seconds <= seconds) continue;
-    if (4 * run(trial).seconds > seconds) return trial.options.size;
+Pilot Lab::pilot(const RenderOptions& options, double seconds) {
+  Measurement timed{Measurement::Mode::time};
+  std::vector<StepSeconds> best;
+  RenderResult result;
+  for (int run = 0; run < 3 && (run + 1) * result.seconds <= seconds; ++run) {
+    result = paint(options, &timed);
+    best.resize(timed.blocks.size());
+    // A thread's first block pays for its buffers, so the next frame starts elsewhere.
+    timed.only_blocks.resize(best.size());
+    for (std::size_t i = 0; i < best.size(); ++i) {
+      timed.only_blocks[i] = int((i + (run + 1) * best.size() / 3) % best.size());
+    }
+    for (std::size_t block = 0; block < best.size(); ++block) {
+      const StepSeconds now = processor_seconds(timed.blocks[block]);
+      for (std::size_t i = 0; i < steps; ++i) {
+        best[block][i] = run == 0 ? now[i] : std::min(best[block][i], now[i]);
+      }
+    }
   }
-  return options.size;
+  return {options.size, result.rays, std::move(best)};
 }
 
-void Lab::repeat(std::span<Trial> trials, double seconds, bool time_steps) {
-  constexpr double fewest = 3, most = 15;
-  double spent = 0, done = 0;
+Trial Lab::trial(const RenderOptions& options, const Pilot& pilot, double seconds) {
+  Measurement probe{Measurement::Mode::time, {pilot.median_block()}};
+  for (int run = 0; run < 2; ++run) paint(options, &probe);  // The first warms the caches.
+  const double frame = sum_of(processor_seconds(probe.blocks[pilot.median_block()])) /
+                       pilot.share_in(probe.only_blocks) / options.threads;
+  // With fewer blocks than this, threads would wait for the last one longer than in a whole frame.
+  const std::size_t fewest = options.threads == 1 ? 4 : 24 * options.threads;
+  Trial trial{options, &pilot};
+  while (frame / trial.parts > seconds && pilot.blocks.size() / (2 * trial.parts) >= fewest) {
+    trial.parts *= 2;
+  }
+  return trial;
+}
+
+void Lab::run(Trial& trial, int round) {
+  const Pilot& pilot = *trial.pilot;
+  Measurement timed{Measurement::Mode::time, pilot.sample(round, trial.parts)};
+  const double by_wall = paint(trial.options, &timed).seconds;
+  const std::span<const int> blocks = timed.only_blocks;
+
+  StepSeconds seconds{};
+  for (const int block : blocks) {
+    trial.wall_seconds += sum_of(timed.blocks[block].step_seconds);
+    trial.busy_seconds += timed.blocks[block].seconds;
+    std::ranges::transform(seconds, processor_seconds(timed.blocks[block]), seconds.begin(),
+                           std::plus{});
+  }
+  trial.seconds.push_back((trial.options.threads == 1 ? sum_of(seconds) : by_wall) /
+                          pilot.share_in(blocks));
+  for (std::size_t i = 0; i < steps; ++i) {
+    trial.step_seconds[i].push_back(seconds[i] / pilot.share_in(blocks, Step(i)));
+  }
+  for (std::size_t depth = 0; depth < timed.bounces.size(); ++depth) {
+    Bounce& all = trial.bounces[depth];
+    all.shading += timed.bounces[depth].shading;
+    all.trace_seconds += timed.bounces[depth].trace_seconds;
+    all.shade_seconds += timed.bounces[depth].shade_seconds;
+  }
+  if (round < trial.parts) compare(trial, blocks);
+}
+
+void Lab::compare(Trial& trial, std::span<const int> blocks) const {
+  const auto [width, height] = canvas.size;
+  const int columns = (width + block_side - 1) / block_side;
+  for (const int block : blocks) {
+    const int left = block % columns * block_side, top = block / columns * block_side;
+    for (int y = top; y < std::min(top + block_side, height); ++y) {
+      for (int x = left; x < std::min(left + block_side, width); ++x, ++trial.pixels) {
+        const std::size_t at = std::size_t(y) * width + x;
+        if (trial.expected) trial.agreement.add(canvas.pixels[at], trial.expected->pixels[at]);
+      }
+    }
+  }
+}
+
+void Lab::repeat(std::vector<Job> jobs, double seconds) {
+  std::mt19937 random(jobs.size());
+  const double start = seconds_on(CLOCK_MONOTONIC);
+  double done = 0;
   for (int round = 0; done < 1; ++round) {
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-      Trial& trial = trials[i];
-      if (time_steps) trial.timings.emplace_back().mode = Measurement::Mode::time;
-      trial.seconds.push_back(run(trial, time_steps ? &trial.timings.back() : nullptr).seconds);
-      spent += trial.seconds.back();
-      const double rounds = round + double(i + 1) / trials.size();
-      done = std::min({1.0, rounds / fewest, std::max(rounds / most, spent / seconds)});
+    std::ranges::shuffle(jobs, random);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      jobs[i](round);
+      const double rounds = round + double(i + 1) / jobs.size();
+      const double spent = (seconds_on(CLOCK_MONOTONIC) - start) / seconds;
+      done = std::min({1.0, rounds / fewest_rounds, std::max(rounds / most_rounds, spent)});
       report(done);
     }
   }

@@ -1,45 +1,49 @@
-/// Runs frames for the experiments: sizes them to a time allowance, repeats them and times them.
+/// Runs frames for the experiments, in rounds. Every trial is of the whole picture at its own size:
+/// one that is too slow for a round paints a sample of the blocks, and another in the next.
 #pragma once
 
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "core/counters.hpp"
 #include "raylane/renderer.hpp"
 #include "render/world.hpp"
+#include "study/pilot.hpp"
+#include "study/statistics.hpp"
 
 namespace raylane::study {
-
-/// Of repeated measurements.
-struct Spread {
-  double median = 0, low = 0, high = 0;
-};
-
-/// `values` is not empty.
-Spread spread_of(std::vector<double> values);
 
 struct Picture {
   Size size;
   std::vector<Pixel> pixels;
 };
 
-/// The share of pixels that differ by more than 2 in a channel. The pictures have one size.
-double differing_share(const Picture& a, const Picture& b);
+/// Of the pixels or rays that were compared.
+struct Agreement {
+  std::int64_t compared = 0, differing = 0;
 
-/// `size` halved `times` times, but at least one pixel.
-Size halved(Size size, int times);
+  /// Pixels differ if a channel is more than 2 away.
+  void add(Pixel a, Pixel b);
+  [[nodiscard]] double share() const { return compared ? double(differing) / compared : 0; }
+};
 
-/// One way of rendering, and what its repeated runs gave.
+/// One way of rendering, and what its runs gave.
 struct Trial {
   RenderOptions options;
-  RayCounts rays{};
-  Picture picture{};
-  std::vector<double> seconds{};       ///< One for each run.
-  std::vector<Measurement> timings{};  ///< One for each run, if its steps were timed.
+  const Pilot* pilot = nullptr;       ///< Of the same size.
+  const Picture* expected = nullptr;  ///< What to compare its pixels with, if anything.
+  int parts = 1;                      ///< A run paints one of so many samples.
 
-  [[nodiscard]] Spread rays_per_second() const;
-  [[nodiscard]] Spread step_seconds(Step step) const;
+  // For each run, scaled to the whole frame. One thread is timed in processor time, and several
+  // by the wall clock.
+  std::vector<double> seconds{};
+  std::array<std::vector<double>, steps> step_seconds{};
+
+  // Of all runs together.
+  double wall_seconds = 0, busy_seconds = 0;  ///< In its blocks: by the clock, and on a processor.
+  Bounces bounces{};
+  Agreement agreement{};
+  std::int64_t pixels = 0;  ///< Painted at least once.
 };
 
 /// Thrown by the lab when a frame is refused or cancelled.
@@ -47,10 +51,15 @@ struct Halt {
   RenderResult result;
 };
 
+/// One run, given the number of its round.
+using Job = std::function<void(int)>;
+
 class Lab {
  public:
+  static constexpr int fewest_rounds = 5, most_rounds = 100;
+
   Lab(const World& world, std::function<void(double)> progress)
-      : world_(world), progress_(std::move(progress)) {}
+      : world(world), progress_(std::move(progress)) {}
 
   /// The work that follows is this share of the whole study, for progress.
   void begin(double share);
@@ -58,25 +67,39 @@ class Lab {
   /// Has the renderer judge the options before memory is set aside for a picture of their size.
   RenderResult try_one_pixel(RenderOptions options);
 
-  /// Renders one frame into `trial`.
-  RenderResult run(Trial& trial, Measurement* measurement = nullptr);
+  /// Paints the frame, or the measurement's blocks, into `canvas`.
+  RenderResult paint(const RenderOptions& options, Measurement* measurement = nullptr);
 
-  /// As `run`, for a frame that is all the present work and may be long.
-  void run_with_progress(Trial& trial, Measurement* measurement = nullptr);
+  /// As `paint`, for a frame that is all the present work and may be long.
+  RenderResult paint_with_progress(RenderOptions options, Measurement* measurement);
 
-  /// Halves the frame's size as often as it takes for a run to last at most about `seconds`.
-  Size size_within(double seconds, const RenderOptions& options);
+  /// Takes each block's best of up to 3 frames, while `seconds` last.
+  Pilot pilot(const RenderOptions& options, double seconds);
 
-  /// Runs the trials in turn, so that the machine's drift falls on all alike: at least 3 times,
-  /// and up to 15 while `seconds` last.
-  void repeat(std::span<Trial> trials, double seconds, bool time_steps = false);
+  /// A trial whose runs last about `seconds` at most, but have a few blocks for each thread.
+  Trial trial(const RenderOptions& options, const Pilot& pilot, double seconds);
+
+  void run(Trial& trial, int round);
+  Job job(Trial& trial) {
+    return [this, &trial](int round) { run(trial, round); };
+  }
+
+  /// Runs all the jobs in each round, in a seeded order of its own, so that the machine's drift and
+  /// warm caches fall on all alike. Rounds go on while `seconds` last.
+  void repeat(std::vector<Job> jobs, double seconds);
+
+  const World& world;
+  Picture canvas{};
 
  private:
   void report(double share_of_work);
+  void compare(Trial& trial, std::span<const int> blocks) const;
 
-  const World& world_;
   std::function<void(double)> progress_;
   double from_ = 0, to_ = 0;
 };
+
+/// This thread's processor time for `work`.
+double processor_seconds_of(const std::function<void()>& work);
 
 }  // namespace raylane::study

@@ -21,22 +21,49 @@ study_built_in = configure_file(
     'page_css': fs.read('page/page.css'),
     'page_js': fs.read('page/page.js'),
     'report_js': fs.read('page/report.js'),
+    'maps_js': fs.read('page/maps.js'),
+    'comparison_js': fs.read('page/comparison.js'),
     'chart_js': fs.read(get_option('chartjs')),
   },
 )
 
+# As the scalar back end is compiled, but in a namespace of its own.
+plain_loops = static_library(
+  'plain-loops',
+  'plain_loops.cpp',
+  all_shapes,
+  cpp_args: ['-DRAYLANE_ISA=plain', '-DRAYLANE_LANES=1', kernel_flags, instruction_sets[0][2]],
+  dependencies: [geometry, xsimd],
+  override_options: kernel_options,
+)
+
 study_lib = static_library(
   'study',
+  'brute_force.cpp',
   'bvh_shape.cpp',
-  'experiments.cpp',
+  'changes.cpp',
+  'coherence.cpp',
+  'comparison.cpp',
+  'experiment.cpp',
   'findings.cpp',
+  'floor.cpp',
+  'hardware.cpp',
   'heat_map.cpp',
+  'hotspots.cpp',
   'html.cpp',
   'json.cpp',
   'lab.cpp',
+  'ladder.cpp',
   'machine.cpp',
+  'paths.cpp',
+  'pilot.cpp',
+  'primitives.cpp',
+  'sight.cpp',
+  'statistics.cpp',
+  'stored.cpp',
   'study.cpp',
   study_built_in,
+  link_with: plain_loops,
   dependencies: [render, io, fmt, json],
 )
 study = declare_dependency(link_with: study_lib, dependencies: render)

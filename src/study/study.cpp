@@ -1,58 +1,137 @@
 #include "study/study.hpp"
 
 #include <chrono>
+#include <random>
 
-#include "study/experiments.hpp"
+#include "study/changes.hpp"
+#include "study/coherence.hpp"
 #include "study/findings.hpp"
+#include "study/floor.hpp"
+#include "study/hotspots.hpp"
 #include "study/html.hpp"
 #include "study/json.hpp"
+#include "study/ladder.hpp"
+#include "study/paths.hpp"
 
 namespace raylane::study {
 namespace {
 
-Map map_of(const Measurement& measurement, Size size, const Heat& heat) {
-  const Grid grid = heat_grid(measurement, size, heat);
-  return {heat, size, heat_map(measurement, size, heat), grid.mean(),
-          std::ranges::max(grid.values)};
+/// The longest run. It is the same for a long study as for a short one, so that both measure the
+/// same thing, and the long one only has more rounds.
+constexpr double longest_run = 0.03;
+constexpr double sampled_rays = 8192;
+constexpr int most_map_cells = 360;
+
+/// A power of two, so that each cell lies in one block.
+int cell_side_for(Size size) {
+  int side = 1;
+  while (side < block_side && std::max(size.width, size.height) > most_map_cells * side) side *= 2;
+  return side;
 }
 
-/// Renders the frame as asked for, at its whole size, with the counting probe on.
-void count_frame(Lab& lab, RenderOptions options, Figures& figures) {
+Map map_of(const Measurement& measurement, const Frame& frame, const Heat& heat) {
+  Map map{heat, {}};
+  const auto add = [&](std::optional<RayKind> kind) {
+    const Size size = frame.options.size;
+    const Grid grid = heat_grid(measurement, size, heat, kind);
+    map.layers.push_back({kind, grid.mean(), std::ranges::max(grid.values), grid.scale_top(),
+                          grid.side == 1 ? grid.coarsened(cell_side_for(size)) : grid});
+  };
+  add(std::nullopt);
+  for (std::size_t kind = 0; kind < ray_kinds; ++kind) {
+    if (rays_of(frame.rays, kind) > 0) add(RayKind(kind));
+  }
+  return map;
+}
+
+/// Renders the whole frame with the counting probe on.
+void count_frame(Lab& lab, const Pilot& pilot, Figures& figures) {
+  Frame& frame = figures.frame;
+  Measurement counted{.kept_share = sampled_rays / pilot.rays.total()};
+  frame.rays = lab.paint_with_progress(frame.options, &counted).rays;
+  frame.counters = counted.counters;
+  frame.bounces = counted.bounces;
+  frame.picture = lab.canvas;
+  for (const BlockWork& block : counted.blocks) {
+    frame.sample.insert(frame.sample.end(), block.rays.begin(), block.rays.end());
+  }
+  std::ranges::shuffle(frame.sample, std::mt19937(frame.sample.size()));
+  for (const Heat& heat : heats) {
+    if (heat.mode() == Measurement::Mode::count)
+      figures.maps.push_back(map_of(counted, frame, heat));
+  }
+}
+
+EventCounts count_hardware(Experiment& experiment) {
+  const Trial& base = experiment.base;
+  Measurement timed{Measurement::Mode::time};
+  double rays = 0;
+  EventCounts events = count_events(hardware_events(), [&] {
+    for (int round = 0; round < Lab::fewest_rounds; ++round) {
+      timed.only_blocks = experiment.pilot.sample(round, base.parts);
+      rays += experiment.lab.paint(base.options, &timed).rays.total();
+    }
+  });
+  for (std::optional<double>& count : events.counts) {
+    if (count) *count /= rays;
+  }
+  return events;
+}
+
+void time_frame(Experiment& experiment, double seconds, Figures& figures) {
+  const auto time = time_steps(experiment);
+  const auto ladder = climb_ladder(experiment);
+  const auto scaling = scale_threads(experiment);
+  const auto changes = try_changes(experiment);
+  const auto floor = find_floor(experiment, figures.time);
+  const auto paths = figures.frame.options.shading == Shading::path
+                         ? follow_paths(experiment, figures.time)
+                         : nullptr;
+  experiment.run(seconds);
+  figures.time = time();
+  figures.ladder = ladder();
+  figures.scaling = scaling();
+  figures.changes = changes();
+  figures.floor = floor();
+  if (paths) figures.paths = paths();
+  figures.hardware = count_hardware(experiment);
+  figures.maps.push_back(map_of(figures.time.blocks, figures.frame, heats.back()));
+}
+
+}  // namespace
+
+Figures measure(const World& world, const Settings& settings) {
+  Figures figures;
+  figures.scene_name = settings.scene_name;
+  figures.objects = world.scene.objects.size();
+  figures.lights = world.scene.lights.size();
+  figures.bvh = shape_of(*world.picture().assembly);
+
+  Lab lab(world, settings.frame.progress);
+  RenderOptions& options = figures.frame.options = settings.frame;
   options.region.reset();
   options.aov = Aov::colour;
   options.progress = nullptr;
   const RenderResult chosen = lab.try_one_pixel(options);
   options.backend = chosen.backend.name;
   options.threads = chosen.threads;
+  figures.frame.lanes = chosen.backend.lanes;
 
-  Trial trial{options};
-  Measurement counted;
-  lab.run_with_progress(trial, &counted);
-  figures.frame = {options, chosen.backend.lanes, trial.rays, counted.counters};
-  figures.picture = std::move(trial.picture);
-  for (const Heat& heat : heats) {
-    if (heat.mode() != Measurement::Mode::count) continue;
-    figures.maps.push_back(map_of(counted, options.size, heat));
-  }
+  const double seconds = settings.seconds, run_seconds = std::min(longest_run, seconds / 100);
+  const Pilot pilot = lab.pilot(options, 0.1 * seconds);
+  lab.begin(0.1);
+  count_frame(lab, pilot, figures);
+  figures.sight = look(world, options, cell_side_for(options.size));
+
+  lab.begin(0.65);
+  Experiment experiment(lab, figures.frame, pilot, run_seconds);
+  time_frame(experiment, 0.65 * seconds, figures);
+  figures.hotspots = find_hotspots(figures);
+
+  lab.begin(0.25);
+  figures.coherence = compare_traversals(lab, figures.frame, 0.25 * seconds, run_seconds / 3);
+  return figures;
 }
-
-void experiment(Lab& lab, const Settings& settings, Figures& figures) {
-  // Each experiment gets a share of the progress bar and that share of the time.
-  const auto allow = [&](double share) {
-    lab.begin(share);
-    return share * settings.seconds;
-  };
-  lab.begin(0.05);
-  count_frame(lab, settings.frame, figures);
-  const Frame& frame = figures.frame;
-  figures.ladder = climb_ladder(lab, frame, allow(0.45));
-  figures.coherence = compare_traversals(lab, frame, allow(0.3));
-  const FrameTime& time = figures.time = time_steps(lab, frame, allow(0.1));
-  figures.maps.push_back(map_of(time.blocks, time.size, heats.back()));
-  figures.scaling = scale_threads(lab, frame, time.size, allow(0.1));
-}
-
-}  // namespace
 
 Report run(Scene scene, const Settings& settings) {
   Report report;
@@ -61,28 +140,22 @@ Report run(Scene scene, const Settings& settings) {
     return report;
   }
 
-  Figures figures;
-  figures.scene_name = settings.scene_name;
-  figures.objects = scene.objects.size();
-  figures.lights = scene.lights.size();
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   const World world(std::move(scene), settings.frame.threads);
-  figures.build_seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  figures.bvh = shape_of(*world.picture().assembly->flat);
   report.warnings = world.picture().warnings;
+  const double build_seconds = std::chrono::duration<double>(Clock::now() - start).count();
 
   try {
-    Lab lab(world, settings.frame.progress);
-    experiment(lab, settings, figures);
+    Figures figures = measure(world, settings);
+    figures.build_seconds = build_seconds;
+    report.findings = findings(figures);
+    report.json = to_json(figures);
+    report.html = to_html(figures, report.json);
   } catch (const Halt& halt) {
     report.error = halt.result.error;
     report.cancelled = halt.result.cancelled;
-    return report;
   }
-  report.findings = findings(figures);
-  report.json = to_json(figures);
-  report.html = to_html(figures, report.json);
   return report;
 }
 

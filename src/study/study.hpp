@@ -6,14 +6,20 @@
 
 #include "raylane/renderer.hpp"
 
+namespace raylane {
+struct World;
+}
+
 namespace raylane::study {
+
+struct Figures;
 
 struct Settings {
   std::string scene_name;  ///< Shown as text, whatever bytes it holds.
   /// The frame to study. Its `progress` and `stop` serve the whole study, its `backend` is the
   /// widest one tried and its `threads` the most. `region` and `aov` are ignored.
   RenderOptions frame{.samples = 1};
-  /// About how long all the timed runs may take. Less makes the slow ones use smaller pictures.
+  /// About how long all the timed runs may take. Less gives wider intervals.
   double seconds = 20;
 };
 
@@ -26,5 +32,8 @@ struct Report {
 };
 
 Report run(Scene scene, const Settings& settings);
+
+/// The experiments alone. Throws Halt.
+Figures measure(const World& world, const Settings& settings);
 
 }  // namespace raylane::study

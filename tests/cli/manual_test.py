@@ -6,7 +6,8 @@ from pathlib import Path
 
 from program import RAYLANE, ROOT, ProgramTest
 
-COMMANDS = ["view", "render", "study", "check", "generate", "raster line", "raster fill", "info"]
+COMMANDS = ["view", "render", "study", "compare", "check", "generate", "raster line", "raster fill",
+            "info"]
 FLAG = r"--[a-z][a-z-]*"
 
 

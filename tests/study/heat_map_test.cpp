@@ -59,6 +59,12 @@ TEST_CASE("a block's time covers its pixels, and a part of a block counts as a w
         Approx(42.5));
 }
 
+TEST_CASE("a sliver of a block does not set the scale") {
+  Measurement timed;
+  for (const double seconds : {20e-6, 20e-6, 20e-6}) timed.blocks.push_back({.seconds = seconds});
+  CHECK(heat_map(timed, {2 * block_side + 1, block_side}, heats[3]).top == 20);
+}
+
 TEST_CASE("what was not measured is drawn as zero") {
   for (const Heat& heat : heats) {
     CHECK(heat_map({}, {3, 2}, heat).pixels == std::vector(6, heat_colour(0)));

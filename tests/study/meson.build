@@ -5,6 +5,7 @@ test(
     'figures_test.cpp',
     'heat_map_test.cpp',
     'run_test.cpp',
+    'statistics_test.cpp',
     dependencies: [testing, study, io, json],
     override_options: test_options,
   ),

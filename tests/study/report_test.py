@@ -1,5 +1,6 @@
-"""`raylane study` as a user runs it: the JSON, and the page in a browser."""
+"""`raylane study` and `compare` as a user runs them: the JSON, and the pages in a browser."""
 
+import copy
 import json
 import subprocess
 import sys
@@ -40,7 +41,8 @@ class Report(unittest.TestCase):
 
     def study(self, scene, *options, name="scene.rt"):
         (self.folder / name).write_text(scene)
-        self.raylane("study", name, "-o", self.page, "--json", "s.json", "--seconds", "1", *options)
+        self.raylane("study", name, "-o", self.page, "--json", "s.json", "--seconds", "0.1",
+                     *options)
         return json.loads((self.folder / "s.json").read_text())
 
     def test_json_keeps_the_fields_of_version_1(self):
@@ -68,18 +70,42 @@ class Report(unittest.TestCase):
     @needs_browser
     def test_the_page_shows_the_json(self):
         study = self.study(SHOWCASE)
-        with Page(self.page) as page:
+        with Page(self.page, width=390) as page:
             self.assertEqual(page.faults(), [])
             self.assertEqual(page.evaluate("study"), study)
-            self.assertEqual(page.evaluate("Object.keys(Chart.instances).length"), 11)
-            drawn = page.evaluate("Chart.instances[0].data.datasets[0].data")
-            self.assertEqual(drawn, [rung["rays_per_second"]["median"] * 1e-6
-                                     for rung in study["ladder"]])
-            widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-            self.assertEqual((len(widths), widths[0], min(widths) > 0), (9, 161, True))
+            ladder = "Object.values(Chart.instances).find(plot => plot.data.labels.includes('BVH'))"
+            self.assertEqual(page.evaluate(ladder + ".data.datasets[0].data"),
+                             [rung["rays_per_second"]["median"] * 1e-6 for rung in study["ladder"]])
+            self.assertIn("Gain", page.evaluate(ladder + ".canvas.parentNode.nextSibling.textContent"))
+            self.assertEqual(page.evaluate("document.images[0].naturalWidth"), 161)
             text = page.evaluate("document.body.innerText")
-        for sentence in study["findings"]:
-            self.assertIn(sentence, text)
+            for sentence in study["findings"]:
+                self.assertIn(sentence, text)
+            for cost in study["costs"]:
+                self.assertIn(cost["objects"][0]["name"], text)
+
+            for heat in study["heat_maps"][:3]:
+                for kind, figures in [("all", heat), *heat["by_kind"].items()]:
+                    values = page.evaluate(f"maps.{heat['key']}.{kind}.values")
+                    self.assertAlmostEqual(sum(values) / len(values), figures["mean"],
+                                           delta=0.005 * figures["mean"])
+
+    @needs_browser
+    def test_a_map_is_read_by_keyboard_for_each_kind_of_ray(self):
+        self.study(ONLY_A_PLANE, "--shading", "path", "--bounces", "2")
+        tests = "document.querySelector('[aria-label$=\"Primitives tested\"]')"
+        reading = tests + ".parentNode.querySelector('output').textContent"
+        with Page(self.page) as page:
+            self.assertEqual(page.faults(), [])
+            self.assertIn("Compaction packs", page.evaluate("document.body.innerText"))
+            page.evaluate("document.querySelector('select').focus()")
+            page.press("ArrowDown", 40)  # Primary rays.
+            page.evaluate(tests + ".focus()")
+            page.press("ArrowUp", 38)
+            self.assertEqual(page.evaluate(reading), "1 tests a pixel at 80, 48: the background")
+            for _ in range(3):
+                page.press("ArrowDown", 40)
+            self.assertEqual(page.evaluate(reading), "1 tests a pixel at 80, 51: the plane on line 4")
 
     @needs_browser
     def test_scenes_with_little_to_count(self):
@@ -93,14 +119,107 @@ class Report(unittest.TestCase):
 
     @needs_browser
     def test_a_name_stays_text(self):
-        for name, shown in [("<img src=x onerror=f()>.rt", None),
-                            ("<!--<script>\"'{data}&amp; é.rt", None),
-                            ("latin\udce9.rt", "latin\\xE9.rt")]:
-            self.study(ONLY_A_PLANE, name=name)
-            with self.subTest(ascii(name)), Page(self.page) as page:
-                self.assertEqual(page.faults(), [])
-                heading = page.evaluate("document.querySelector('h1').textContent")
-                self.assertEqual(heading.lower(), (shown or name).lower())
+        name = "<img src=x onerror=f()><!--<script>\"'{data}&amp; é\udce9.rt"
+        mesh = "=1+1<script>.obj"
+        (self.folder / mesh).write_text("v -9 -9 5\nv 9 -9 5\nv 0 9 5\nf 1 2 3\n")
+        self.study(NOTHING_IN_VIEW + f"obj {mesh} 0,0,0 1 9,9,9\n", name=name)
+        with Page(self.page) as page:
+            self.assertEqual(page.faults(), [])
+            heading = page.evaluate("document.querySelector('h1').textContent")
+            self.assertEqual(heading.lower(), name.replace("\udce9", "\\xe9"))
+            saved = page.evaluate("""new Promise(done => {
+              URL.createObjectURL = blob => (done(blob.text()), '#');
+              HTMLAnchorElement.prototype.click = () => {};
+              document.querySelector('button').click();
+            })""")
+        self.assertRegex(saved, r"""\r\n"'=1\+1<script>.obj on line 5",[\d.]+,[\d.]+\r\n""")
+
+
+class Comparison(unittest.TestCase):
+    """Of the study that version 1.0 stored, and of copies with known changes."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.old = json.loads((HERE / "study-v1.json").read_text())
+        self.new = copy.deepcopy(self.old)
+
+    def compare(self, *options, status=0):
+        for name, study in [("a.json", self.old), ("b.json", self.new)]:
+            (self.folder / name).write_text(study if isinstance(study, str) else json.dumps(study))
+        done = subprocess.run([RAYLANE, "compare", "a.json", "b.json", *options], cwd=self.folder,
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stdout.splitlines(), done.stderr
+
+    def set_steps(self, study, shadow):
+        for step in study["frame_time"]["steps"]:
+            median = 161 * 99 * 1e-9 * (shadow if step["key"] == "shadow" else 10)
+            step["seconds"] = {"median": median, "low": 0.98 * median, "high": 1.02 * median}
+
+    def test_noise_is_no_change(self):
+        self.set_steps(self.old, 40)
+        self.set_steps(self.new, 42)
+        lines, warnings = self.compare()
+        self.assertIn("within noise of A's: 100 to 102 ns a pixel, +2%", lines[0])
+        self.assertEqual(lines[1:], ["Nothing else that can be compared changed beyond noise."])
+        self.assertIn('"The reference" is not compared', warnings)
+        self.assertNotIn("differs", warnings)
+
+    def test_a_slower_kernel_is_found_in_its_step(self):
+        self.set_steps(self.old, 40)
+        self.set_steps(self.new, 80)
+        self.new["counters"]["shadow"]["box_tests_per_ray"] *= 1.02
+        lines, _ = self.compare()
+        self.assertIn("slower than A's: 100 to 140 ns a pixel, +40%", lines[0])
+        self.assertIn("tracing shadow rays: slower, 40 to 80 ns a pixel, +100%", lines[1])
+        self.assertRegex(lines[2], r"box tests of shadow rays: more, .* \+2%")
+        self.assertEqual(len(lines), 3)
+
+    def test_a_slower_machine_is_not_taken_for_slower_code(self):
+        self.old["method"] = self.new["method"] = 2
+        self.old["ladder"][0]["size"] = self.new["ladder"][0]["size"] = self.old["frame"]["size"]
+        self.set_steps(self.old, 40)
+        self.set_steps(self.new, 80)
+        self.new["ladder"][0]["rays_per_second"]["median"] /= 1.4
+        lines, warnings = self.compare()
+        self.assertIn("within noise of A's: 100 to 140", lines[0])
+        self.assertIn("The reference's speed moved by -29%", warnings)
+
+    def test_other_conditions_and_shrunken_pictures_are_named(self):
+        self.new["machine"]["processor"] = "Other\x1b[31m"
+        self.new["frame_time"]["size"] = {"width": 80, "height": 49}
+        lines, warnings = self.compare()
+        self.assertEqual(lines[0], "The frames' times are not comparable.")
+        self.assertRegex(warnings, r"The processor differs: .* and Other\\x1[bB]\[31m in B")
+        self.assertIn("B was measured at 80x49", warnings)
+
+    def test_what_is_not_a_study_is_refused(self):
+        for self.new in ["", "[" * 100_000, "[1]", {}, {**self.old, "version": 2},
+                         {**self.old, "ladder": 3}, {**self.old, "ladder": [{}]},
+                         {**self.old, "frame_time": {"size": self.old["frame"]["size"], "steps": []}}]:
+            _, message = self.compare("-o", "page.html", status=1)
+            self.assertIn("b.json is not from `raylane study --json`", message)
+        self.assertFalse((self.folder / "page.html").exists())
+        self.assertIn("would overwrite a study", self.compare("-o", "a.json", status=2)[1])
+
+    @needs_browser
+    def test_the_page_sets_a_stored_study_beside_a_fresh_one(self):
+        (self.folder / "<script>.rt").write_text(SHOWCASE)
+        subprocess.run([RAYLANE, "study", "<script>.rt", "-o", "s.html", "--json", "s.json", "--size",
+                        "161x99", "--seconds", "0.1"], cwd=self.folder, check=True,
+                       stdout=subprocess.DEVNULL)
+        self.new = (self.folder / "s.json").read_text()
+        lines, _ = self.compare("-o", "page.html")
+        with Page(self.folder / "page.html", width=390) as page:
+            self.assertEqual(page.faults(), [])
+            page.evaluate("document.querySelectorAll('details').forEach(node => node.open = true)")
+            shown = page.evaluate("document.body.innerText")
+        for line in lines[:-1]:
+            self.assertIn(line, shown)
+        self.assertIn("scene.rt in A, and <script>.rt in B", shown)
+        self.assertIn("Choice of traversal", shown)
 
 
 unittest.main()

@@ -55,7 +55,7 @@ TEST_CASE("The BVH holds each primitive once, in boxes around it", "[threads]") 
   });
   CHECK(std::ranges::count(seen, 1) == 20'000);
 
-  const BvhShape shape = shape_of(geometry);
+  const BvhShape shape = shape_of(*world.assembly);
   const std::size_t leaves =
       std::reduce(shape.leaves_by_depth.begin(), shape.leaves_by_depth.end());
   CHECK(shape.primitives_by_type[Types::index<Cone>] == 20'000);

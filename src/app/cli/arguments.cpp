@@ -168,6 +168,16 @@ void add_study(CLI::App& parent, Arguments& a) {
          number_to(a.seconds, 0.1, 3600.0));
 }
 
+void add_compare(CLI::App& parent, Arguments& a) {
+  CLI::App& app = command(parent, a, Command::compare, "compare", "Set two studies side by side");
+  for (const char* name : {"A", "B"}) {
+    option(app, name, "", "A file from `study --json`", [&a](const std::string& text) {
+      path_to(a.scenes.emplace_back())(text);
+    })->required();
+  }
+  option(app, "-o,--output", "F.html", "Also write a page", path_to(a.output));
+}
+
 void add_check(CLI::App& parent, Arguments& a) {
   CLI::App& app = command(parent, a, Command::check, "check", "Find the faults in scene files");
   many(option(app, "SCENE", "", ".rt files or models",
@@ -237,8 +247,8 @@ Request parse_arguments(Program program, std::vector<std::string> words) {
   app.get_formatter()->label("REQUIRED", "(required)");
   app.group("Commands");
   if (program == Program::raylane) {
-    for (const auto add :
-         {add_view, add_render, add_study, add_check, add_generate, add_raster, add_info}) {
+    for (const auto add : {add_view, add_render, add_study, add_compare, add_check, add_generate,
+                           add_raster, add_info}) {
       add(app, a);
     }
     imply_view(app, words);

@@ -17,14 +17,14 @@
 
 namespace raylane::cli {
 
-enum class Command { view, render, study, check, generate, raster_line, raster_fill, info };
+enum class Command { view, render, study, compare, check, generate, raster_line, raster_fill, info };
 
 /// Each command reads the fields that it has flags for. A path that was not given is empty.
 struct Arguments {
   Command command = Command::view;
 
   std::filesystem::path scene;                ///< Empty: the showcase.
-  std::vector<std::filesystem::path> scenes;  ///< For `check`.
+  std::vector<std::filesystem::path> scenes;  ///< For `check`, or the two studies to `compare`.
   ReadMode mode = ReadMode::standard;
   LoadOptions load;  ///< All but its progress.
 

@@ -73,6 +73,10 @@ void check_outputs(const Arguments& arguments) {
     if (same_file(output, arguments.scene)) {
       throw UsageError(fmt::format("The output {} would overwrite the scene", output.string()));
     }
+    for (const fs::path& study : arguments.scenes) {
+      if (!same_file(output, study)) continue;
+      throw UsageError(fmt::format("The output {} would overwrite a study", output.string()));
+    }
     // Mostly this is `render -o scene.rt`, typed for `render scene.rt`.
     if (arguments.command != Command::generate && has_extension(output.native(), ".rt")) {
       throw UsageError(fmt::format("The output {} has the name of a scene", output.string()));

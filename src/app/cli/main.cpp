@@ -13,8 +13,10 @@
 #include "app/cli/status.hpp"
 #include "app/viewer/viewer.hpp"
 #include "io/atomic_file.hpp"
+#include "io/input_file.hpp"
 #include "io/writer.hpp"
 #include "raster/grid.hpp"
+#include "study/comparison.hpp"
 
 namespace raylane::cli {
 namespace {
@@ -56,6 +58,26 @@ int write_study(const Arguments& arguments) {
   return success;
 }
 
+study::StoredStudy read_study(const std::filesystem::path& file) try {
+  constexpr std::int64_t most_bytes = 4 << 20;  // Fifty times what a study takes.
+  return {file.string(), read_file(file, most_bytes)};
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("Cannot read {}: {}", file.string(), error.what()));
+}
+
+int compare_studies(const Arguments& arguments) {
+  check_outputs(arguments);
+  const study::StoredStudy a = read_study(arguments.scenes[0]), b = read_study(arguments.scenes[1]);
+  const study::Comparison comparison = study::compare(a, b);
+  for (const std::string& warning : comparison.warnings)
+    fmt::print(stderr, "Warning: {}\n", warning);
+  for (const std::string& finding : comparison.findings) say(arguments, finding);
+  if (arguments.output.empty()) return success;
+  replace_file(arguments.output, comparison.html);
+  announce_output(arguments, ".html", fmt::format("A is {}, and B is {}", a.name, b.name));
+  return success;
+}
+
 int generate(const Arguments& arguments) {
   check_outputs(arguments);
   const Generator& generator = *arguments.generator;
@@ -92,6 +114,7 @@ int run(const Request& request) {
     case Command::view: return view(arguments);
     case Command::render: return render(arguments);
     case Command::study: return write_study(arguments);
+    case Command::compare: return compare_studies(arguments);
     case Command::check: return check(arguments);
     case Command::generate: return generate(arguments);
     case Command::raster_line:

@@ -207,7 +207,7 @@ function chart({type = 'bar', labels, by = '', among = 'Series', series, unit, a
   const ink = () => themed('ink'), faint = () => themed('rule');
   const decades = Math.log10(Math.max(...ends) / Math.min(...ends));
   // A logarithmic axis is marked at powers of ten, and at 2 and 5 times each where it is short.
-  const marked = decades > 2.5 ? /^1\.0e/ : /^[125]\.0e/;
+  const marked = decades > 1.5 ? /^1\.0e/ : /^[125]\.0e/;
   const values = {
     suggestedMin: log ? Math.min(...ends) / 2 : 0, suggestedMax: Math.max(0, ...ends),
     type: log ? 'logarithmic' : 'linear', grid: {color: faint, borderColor: grey},
@@ -217,7 +217,7 @@ function chart({type = 'bar', labels, by = '', among = 'Series', series, unit, a
   };
   const names = {
     grid: {display: false, borderColor: grey}, title: {display: !bars && by !== '', text: by, color: grey},
-    ticks: {color: ink, autoSkip: !bars, maxRotation: 0,
+    ticks: {color: ink, autoSkip: !bars, autoSkipPadding: 12, maxRotation: 0,
             callback(i) { return lines(labels[i], bars ? labelWidth(this.chart.width) : 11); }},
   };
   const longest = Math.max(5, ...series.flatMap(s => s.notes ?? []).map(note => note?.length ?? 0));

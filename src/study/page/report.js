@@ -1,11 +1,11 @@
 // The study's report, drawn from the same JSON that `--json` writes.
-const {study, images} = data;
 const {frame, ladder, counters, bvh} = study;
 
 const pixels = size => `${size.width}\u00d7${size.height}`;
 const percent = share => share == null ? null : 100 * share;
-const percentText = share => share == null ? null : `${Math.round(100 * share)}%`;
-const times = ratio => `${number(ratio < 10 ? +ratio.toFixed(1) : ratio)}\u00d7`;
+const percentText = share => share == null ? null : `${share > 0 && share < 0.01 ? number(100 * share) : Math.round(100 * share)}%`;
+const percentCell = share => share == null ? null : {value: 100 * share, shown: percentText(share)};
+const times = ratio => `${number(ratio)}\u00d7`;
 const bytes = count => count < 1e6 ? `${number(count / 1e3)} kB` : `${number(count / 1e6)} MB`;
 const percentAxis = {unit: '% of lanes active', axis: {max: 100}};
 
@@ -15,66 +15,137 @@ function spreads(items, scale) {
   return {data: part('median'), low: part('low'), high: part('high')};
 }
 const megarays = items => spreads(items.map(item => item?.rays_per_second), 1e-6);
-const gain = (a, b) => a.rays_per_second.median / b.rays_per_second.median;
+const gainText = ({factor, low, high, clear}) =>
+  `${times(factor)} (${number(low)} to ${number(high)})${clear ? '' : ', too small to tell from noise'}`;
+/** A table's columns for gains, any of which may be missing. */
+const gainColumns = gains => ({
+  'Gain': gains.map(gain => gain?.factor), 'At least': gains.map(gain => gain?.low), 'At most': gains.map(gain => gain?.high),
+  'Beyond noise': gains.map(gain => gain && (gain.clear ? 'yes' : 'no')),
+});
+const oneThread = `at ${pixels(frame.size)} on one ${frame.backend} thread`;
+const frameSeconds = study.frame_time.seconds.median;
 
 // A kind of ray keeps its colour throughout the page.
 const allKinds = Object.keys(counters);
 const kinds = allKinds.filter(kind => counters[kind].rays > 0);
-const kindColour = kind => palette[allKinds.indexOf(kind)] ?? '#9aa3b5';
+const kindColour = kind => palette[allKinds.indexOf(kind)] ?? grey;
 
 function overview() {
   const rays = sum(kinds.map(kind => counters[kind].rays));
   header('raylane study', study.scene.name,
       [plural(study.scene.objects, 'object'), plural(study.scene.lights, 'light'), pixels(frame.size),
-       plural(frame.samples, 'sample'), `${frame.backend}, ${plural(frame.lanes, 'lane')}`,
-       study.machine.processor].join(' \u00b7 '),
-      [[number(ladder.at(-1).rays_per_second.median / 1e6), `Mrays/s on ${plural(frame.threads, 'thread')}`],
-       [times(gain(ladder.at(-1), ladder[0])), 'the scalar reference'],
+       plural(frame.samples, 'sample'), frame.shading === 'path' ? `paths of ${plural(frame.bounces, 'bounce')}` : 'Phong shading',
+       `${frame.backend}, ${plural(frame.lanes, 'lane')}`, study.machine.processor].join(' \u00b7 '),
+      [[number(ladder.at(-1).rays_per_second.median / 1e6), `Mrays/s at ${pixels(frame.size)} on ${plural(frame.threads, 'thread')}`],
+       [`${number(1e3 * frameSeconds)} ms`, 'a frame on one thread'],
+       [times(frameSeconds / study.floor.seconds), 'the time of its floor'],
        [percentText(frame.utilisation), 'of lanes active'],
        [number(rays / frame.size.width / frame.size.height), 'rays a pixel']]);
-  section(null, null, [
-    card('The scene', null, element('img', {src: images.picture, alt: 'The rendered scene'})),
-    card('What the figures say', null, element('ul', {}, study.findings.map(text => element('li', {}, text)))),
+}
+
+function costsSection() {
+  const lead = (words, ...rest) => element('p', {className: 'plain'}, element('strong', {}, words), rest);
+  const advice = change => change
+      ? [element('code', {}, change.option), ` makes the frame ${gainText(change.gain)} as fast. `,
+         change.same_picture ? 'The picture stays the same.' : 'The picture changes; no option that keeps it clearly helps this step.']
+      : 'None of the options that were tried clearly shortens this step.';
+  section('What costs most', `The longest steps of the frame, ${oneThread}.`,
+      study.costs.map(({name, share, place, objects, reason, change}) => card(`${percentText(share)}: ${name}`, null,
+          outlined(place, `The scene, with its ${place.name} outlined`),
+          lead('Where. ', `The outline at the ${place.name} has ${percentText(place.share)} of this time, in ` +
+              `${percentText(place.width * place.height / frame.size.width / frame.size.height)} of the picture.`),
+          lead('Why. ', reason), lead('Try. ', advice(change)),
+          table(['In the pixels that show', 'Time, %', 'Picture, %'], objects.map(object =>
+            [element('span', {}, object.name), percentCell(object.share), percentCell(object.picture_share)])))),
+      [card('What the figures say', null, list(study.findings))]);
+}
+
+function changesSection() {
+  const changes = [...study.changes].sort((a, b) => b.gain.factor - a.gain.factor), gains = changes.map(change => change.gain);
+  const {seconds, tracing_seconds: bare, hits, tests} = study.floor, around = seconds - bare;
+  section('What to try', `Each option was run against the studied frame, ${oneThread}.`, [
+    card('Options', 'Green options keep the picture, and orange ones change it. Grey ones cannot be told from noise. Whiskers show the interval.', chart({
+      labels: changes.map(change => change.option), by: 'Option', unit: 'times as fast', rule: {value: 1, label: 'as studied'},
+      series: [{
+        data: gains.map(gain => gain.factor), low: gains.map(gain => gain.low), high: gains.map(gain => gain.high),
+        backgroundColor: changes.map(change => change.gain.clear ? palette[change.same_picture ? 2 : 1] : grey),
+        more: {'Beyond noise': gainColumns(gains)['Beyond noise'], 'Picture': changes.map(change => change.same_picture ? 'same' : 'changes')},
+      }],
+    })),
+    card('The floor', 'The same rays, if each met only the primitive that it hits, at the speed of brute force with every lane busy. No tree can reach it.',
+        chart({labels: ['Finding hits', 'The work around it', 'The frame'], by: 'Part', among: 'Frame', unit: 'milliseconds',
+               series: [{label: 'as studied', data: [frameSeconds - around, around, frameSeconds].map(time => 1e3 * time)},
+                        {label: 'floor', data: [bare, around, seconds].map(time => 1e3 * time)}]}),
+        table(['Tests', 'Count'], [['Made, of boxes and primitives and for culling', tests],
+                                   ['That find a ray\'s hit, from a sample', Math.round(hits)]])),
+  ]);
+}
+
+function pathsSection() {
+  if (!study.paths) return;
+  const {bounces, compaction, sorting} = study.paths, labels = bounces.map((_, depth) => depth);
+  const line = (label, key, scale = 1) => ({label, data: bounces.map(bounce => bounce[key] == null ? null : scale * bounce[key])});
+  const byBounce = (unit, series, axis) => chart({type: 'line', labels, by: 'Bounce', unit, series, axis});
+  const gains = gainColumns([compaction, sorting]);
+  section('Paths', `Bounce by bounce, ${oneThread}. Bounce 0 is the camera's rays.`, [
+    card('Time at each bounce', 'With its shadow rays.',
+        byBounce('milliseconds', [line('tracing', 'trace_seconds', 1e3), line('shading', 'shade_seconds', 1e3)])),
+    card('Rays at each bounce', 'Paths end when they leave the scene, or by Russian roulette.',
+        byBounce('rays', [line('paths', 'rays'), line('shadow rays', 'shadow_rays')])),
+  ], [
+    card('Lanes at each bounce', 'Tracing is of the paths\' own rays, in a sample of the blocks.',
+        byBounce(percentAxis.unit, [line('tracing', 'tracing_utilisation', 100), line('shading', 'shading_utilisation', 100),
+                                    line('shading without compaction', 'shading_utilisation_without_compaction', 100)], percentAxis.axis)),
+    card('Compaction and sorting', 'The whole frame\'s speed as each is added.',
+        list([`Compaction packs the living paths into full packets: ${gainText(compaction)}.`,
+              `Sorting then brings together those that hit near each other: ${gainText(sorting)}.`]),
+        table(['', ...Object.keys(gains)], ['Compaction', 'Sorting'].map((name, i) => [name, ...Object.values(gains).map(column => column[i])]))),
   ]);
 }
 
 function ladderSection() {
-  const speeds = megarays(ladder);
-  const sampled = ladder.filter(rung => pixels(rung.size) !== pixels(frame.size));
-  const label = rung => sampled.includes(rung) ? `${rung.name} (at ${pixels(rung.size)})` : rung.name;
-  const notes = ladder.map((rung, i) =>
-    number(speeds.data[i]) + (i > 0 ? `  (${times(gain(rung, ladder[i - 1]))})` : ''));
-  const figures = table(
-      ['Rung', 'Back end', 'Traversal', 'Size', 'Runs', 'Mrays/s', 'Slowest', 'Fastest', 'Pixels that differ'],
-      ladder.map((rung, i) => [rung.name, rung.backend, rung.traversal, pixels(rung.size), rung.runs,
-                               speeds.data[i], speeds.low[i], speeds.high[i],
-                               `${number(100 * rung.differing_pixels)}%`]));
+  const gains = ladder.map(rung => rung.gain), speeds = megarays(ladder);
+  const covered = ({of, count, share, primitive_share: primitives}) =>
+    (share === 1 ? `all ${of}` : `${number(count)} ${of}, ${percentText(share)}`) +
+    (primitives < 1 ? `; ${percentText(primitives)} of the primitives` : '');
+  const notes = ladder.map(({gain}, i) => number(speeds.data[i]) + (gain ? `  (${gain.clear ? times(gain.factor) : 'noise'})` : ''));
   section('The ladder',
-      'Each rung adds one idea and renders the same picture. The first is the float64 reference, so the ' +
-      'step to arrays of floats also changes the precision and the intersection maths.',
+      `Each rung changes one thing, on the same view at ${pixels(frame.size)}. A slow one traces a seeded sample of that picture. ` +
+      'The first four only find hits; they are given the scalar back end\'s time for the rest of the frame.',
       [card('Speed as each idea is added',
-          'The median, with whiskers from the slowest run to the fastest; in brackets, the gain over the rung before.' +
-          (sampled.length ? ' A rung too slow for the whole frame renders the same view at the size given.' : ''),
-          chart({labels: ladder.map(label), unit: 'Mrays/s (logarithmic)', log: true, figures,
-                 series: [{...speeds, notes}]}))]);
+          'The median, with whiskers from the slowest run to the fastest; in brackets, the gain over the rung before.',
+          chart({labels: ladder.map(rung => rung.name), by: 'Rung', unit: 'Mrays/s', log: true,
+                 series: [{...speeds, notes, more: {...gainColumns(gains), 'Runs': ladder.map(rung => rung.runs)}}]}))],
+      [card('What each rung changes', null, table(['Rung', 'Gain, and its interval', 'Change', 'Traced', 'Differing, %'],
+          ladder.map(rung => [rung.name, rung.gain && gainText(rung.gain), rung.change, covered(rung.sample), 100 * rung.differing_pixels])))]);
 }
 
 function heatSection() {
   const captions = {
-    nodes: 'BVH nodes that the pixel\'s rays visited, alone or in a group.',
-    primitives: 'Intersection tests that the pixel\'s rays needed.',
-    idle_lanes: 'A test\'s idle lanes are shared among the rays that needed it.',
-    time: 'For 64\u00d764 pixels on one thread.',
+    nodes: () => 'BVH nodes that the pixel\'s rays visited, alone or in a group.',
+    primitives: () => 'Intersection tests that the pixel\'s rays needed.',
+    idle_lanes: () => 'A test\'s idle lanes go to the rays that needed it; those of culling and shading, to the whole block.',
+    time: kind => `${kind === 'all' ? 'All steps' : 'Tracing alone'}, for 64\u00d764 pixels on one thread; blocks at the edge are scaled up to that.`,
   };
-  const cards = study.heat_maps.map(map => card(map.name,
-      `${captions[map.key]} Mean ${number(map.mean)}, peak ${number(map.peak)}.` +
-      (pixels(map.size) === pixels(frame.size) ? '' : ` Measured at ${pixels(map.size)}.`),
-      element('img', {src: images[map.key], alt: `A heat map: ${map.name}`}),
-      element('img', {src: images.scale, alt: 'The colour scale', className: 'scale'}),
-      element('div', {className: 'ticks'},
-          ['0', map.unit, number(map.scale_top) + (map.peak > map.scale_top ? ' or more' : '')]
-              .map(text => element('span', {}, text)))));
-  section('Where the work is', 'The same view, coloured by what each pixel cost.', cards.slice(0, 2), cards.slice(2));
+  const choices = ['all', ...kinds], time = study.heat_maps.at(-1);
+  const figuresOf = (map, kind) => map.by_kind[kind] ?? map;
+  const drawn = (map, kind) => card(kind === 'all' ? map.name : `${map.name}, ${kind} rays`,
+      `${captions[map.key](kind)} Mean ${number(figuresOf(map, kind).mean)}, peak ${number(figuresOf(map, kind).peak)}.`,
+      heatMap(maps[map.key][kind], map.name, map.unit));
+  const order = [time, ...study.heat_maps.slice(0, -1)];
+  let cards = order.map(map => drawn(map, 'all'));
+  const choose = i => cards = cards.map((old, m) => {
+    const fresh = drawn(order[m], choices[i]);
+    old.replaceWith(fresh);
+    return fresh;
+  });
+  const {side} = maps.overlap.all;
+  section('Where the work is', ['The same view, coloured by what each pixel cost',
+                                side > 1 ? `, in means of ${side}\u00d7${side} pixels. Show ` : '. Show ',
+                                menu('Kind of ray', choices.map(kind => `${kind} rays`), 0, choose)],
+      cards.slice(0, 2), cards.slice(2),
+      [card('The maps\' means', null, table(['Map', 'Unit', ...choices],
+          order.map(map => [map.name, map.unit, ...choices.map(kind => figuresOf(map, kind).mean)])))]);
 }
 
 function lanesSection() {
@@ -83,14 +154,11 @@ function lanesSection() {
         .filter(name => kinds.some(kind => counters[kind][member][name].total > 0));
     if (names.length === 0) return element('p', {}, 'No ray came near a primitive.');
     const series = kinds.map(kind => {
-      const shares = names.map(name => counters[kind][member][name].utilisation);
-      return {label: kind, data: shares.map(percent), notes: shares.map(percentText), backgroundColor: kindColour(kind)};
+      const column = key => names.map(name => counters[kind][member][name][key]), shares = column('utilisation');
+      return {label: kind, data: shares.map(percent), notes: shares.map(percentText), backgroundColor: kindColour(kind),
+              more: {'Calls': column('calls'), 'Active lanes': column('active'), 'All lanes': column('total')}};
     });
-    const figures = table([by, 'Calls', 'Active lanes', 'All lanes'], names.flatMap(name => kinds.map(kind => {
-      const {calls, active, total} = counters[kind][member][name];
-      return [`${name}, ${kind}`, calls, active, total];
-    })));
-    return chart({labels: names, series, figures, ...percentAxis});
+    return chart({labels: names, by, among: 'Rays', series, ...percentAxis});
   };
   const shares = kinds.map(kind => study.lane_utilisation[kind]);
   const perKind = (title, figure) => [title, ...kinds.map(kind => figure(counters[kind]))];
@@ -98,7 +166,7 @@ function lanesSection() {
       .filter(way => kinds.some(kind => counters[kind].by_traversal[way] > 0));
   section('Where every lane went',
       'A vector instruction costs the same whether its lanes are needed or not. These are exact counts ' +
-      'from the real kernels.',
+      `from the real kernels, at ${pixels(frame.size)} on ${frame.backend}.`,
       [card('By kind of ray', 'Over all stages.',
           chart({labels: kinds, by: 'Rays', ...percentAxis,
                  series: [{data: shares.map(percent), notes: shares.map(percentText), backgroundColor: kinds.map(kindColour)}]})),
@@ -107,53 +175,58 @@ function lanesSection() {
          perKind('Box tests a ray', c => c.box_tests_per_ray),
          perKind('Primitive tests a ray', c => c.primitive_tests_per_ray),
          perKind('Culling tests a ray', c => c.cull_tests_per_ray),
-         ...ways.map(way => perKind(`Traversal: ${way}`, c => percentText(c.by_traversal[way] / c.rays))),
+         ...ways.map(way => perKind(`Traversal: ${way}, %`, c => percentCell(c.by_traversal[way] / c.rays))),
        ]))],
       [card('By stage', 'In culling a lane holds a box or a packet; elsewhere it holds a ray or a primitive.', split('by_stage', 'Stage')),
        card('By primitive type', 'The primitive tests alone.', split('by_type', 'Type'))]);
 }
 
 function coherenceSection() {
-  const distinct = (runs, key) => [...new Set(runs.map(key))];
-  const ways = distinct(study.coherence, run => run.traversal);
+  const ways = distinct(study.coherence.map(run => run.traversal));
   const look = way => way === 'automatic'
-      ? {borderColor: '#1b2130', backgroundColor: '#1b2130', borderDash: [4, 4], borderWidth: 1.5, pointRadius: 0}
+      ? {borderColor: grey, backgroundColor: grey, borderDash: [4, 4], pointRadius: 0}
       : {borderColor: palette[ways.indexOf(way)], backgroundColor: palette[ways.indexOf(way)]};
   const cards = allKinds.map(kind => {
     const runs = study.coherence.filter(run => run.rays === kind);
     if (runs.length === 0) return null;
-    const sizes = distinct(runs, run => pixels(run.size));
-    const series = distinct(runs, run => run.traversal).map(way => ({
-      label: way, ...look(way),
-      ...megarays(sizes.map(size => runs.find(run => run.traversal === way && pixels(run.size) === size))),
-    }));
-    const figures = table(['Traversal', 'Mrays/s', 'Range', 'Active'], runs.map(run => {
-      const {data: [median], low, high} = megarays([run]);
-      return [`${run.traversal}, ${pixels(run.size)}`, median, `${number(low[0])}\u2013${number(high[0])}`, percentText(run.utilisation)];
-    }));
+    const sizes = distinct(runs.map(run => pixels(run.size)));
+    const series = distinct(runs.map(run => run.traversal)).map(way => {
+      const own = sizes.map(size => runs.find(run => run.traversal === way && pixels(run.size) === size));
+      return {label: way, ...look(way), ...megarays(own), more: {'Active, %': own.map(run => percentCell(run?.utilisation))}};
+    });
     return card(`${kind === 'secondary' ? 'Bounce' : capital(kind)} rays`, null,
-        chart({type: 'line', labels: sizes, by: 'Image size', unit: 'Mrays/s', height: 330, series, figures}));
+        chart({type: 'line', labels: sizes, by: 'Image size', among: 'Traversal', unit: 'Mrays/s', height: 330, series}));
   });
   section('Coherence',
-      'Tracing alone, on one thread, with each traversal forced. The larger the image, the more alike ' +
-      'neighbouring rays are; bounces leave each hit in a random direction at any size.', cards);
+      `Tracing alone, on one ${frame.backend} thread, with each traversal forced on a frame of one sample, hard shadows and one random ` +
+      'bounce a hit. The larger the image, the more alike neighbouring rays are; bounces scatter at any size.', cards);
+}
+
+function hardwareCard() {
+  const {hardware} = study;
+  const rows = [['Instructions a cycle', hardware.instructions_per_cycle], ['Instructions a ray', hardware.instructions_per_ray],
+                ['Last-level cache misses a ray', hardware.cache_misses_per_ray], ['Branch misses a ray', hardware.branch_misses_per_ray]];
+  const counted = rows.filter(([, value]) => value != null);
+  return card('Hardware counters', null, counted.length > 0 && table(['Event', 'Count'], counted),
+      counted.length < rows.length && element('p', {className: 'plain'},
+          `${counted.length > 0 ? 'Some are missing' : 'There are no hardware counters here'}: ${hardware.missing_because}.`));
 }
 
 function timeSection() {
-  const {steps, size} = study.frame_time, scaling = study.thread_scaling;
-  const used = steps.filter(step => step.share > 0), speeds = megarays(scaling);
-  section('Where the time goes', `A whole frame at ${pixels(size)}.`, [
-    card('Steps of a frame', 'On one thread.', chart({
+  const scaling = study.thread_scaling, speeds = megarays(scaling);
+  const used = study.frame_time.steps.filter(step => step.share > 0);
+  section('Where the time goes', `The frame at ${pixels(frame.size)} on ${frame.backend}.`, [
+    card('Steps of a frame', `On one thread: ${number(1e3 * frameSeconds)} ms in all.`, chart({
       labels: used.map(step => capital(step.name)), by: 'Step', unit: 'milliseconds',
       series: [{...spreads(used.map(step => step.seconds), 1e3), notes: used.map(step => percentText(step.share)),
-                backgroundColor: used.map(step => kindColour(step.key))}],
+                backgroundColor: used.map(step => kindColour(step.key)), more: {'Share, %': used.map(step => percentCell(step.share))}}],
     })),
     card('Thread scaling', 'The ideal is the speed of one thread times their number.', chart({
       type: 'line', labels: scaling.map(run => run.threads), by: 'Threads', unit: 'Mrays/s',
-      series: [{label: 'measured', ...speeds},
+      series: [{label: 'measured', ...speeds, more: gainColumns(scaling.map((run, i) => i > 0 ? run.gain : null))},
                {label: 'ideal', data: scaling.map(run => run.threads * speeds.data[0]), borderDash: [4, 4]}],
     })),
-  ]);
+  ], [hardwareCard()]);
 }
 
 function bvhSection() {
@@ -163,9 +236,18 @@ function bvhSection() {
       chart({labels: counts.map((_, i) => i + 1), by, unit: 'leaves', series: [{data: counts}]}));
   section('The BVH', `A node has up to ${bvh.fan} children, and a leaf up to ${bvh.fan} primitives of one type. ` +
       'Planes have no bounds, so they stay outside it.', [
-    card('Size and memory', null, table(['', ''], [
+    card('Where boxes overlap', 'The leaves whose boxes hold the point that is seen. Near 1 is ideal: a ray may have to test them all.' +
+        (bvh.leaves_around_a_point == null ? '' : ` Mean ${number(bvh.leaves_around_a_point)}, where something is seen.`),
+        heatMap(maps.overlap.all, 'overlap', 'leaves')),
+    leaves > 0 && card('Quality', 'The surface-area cost is what a random line through the root meets, if no hit stops it.',
+        table(['Surface-area cost', 'A line'], [['Nodes', bvh.surface_area_cost.nodes], ['Primitive tests', bvh.surface_area_cost.tests]]),
+        bvh.overlap_by_depth.some(share => share > 0) && chart({
+          type: 'line', labels: bvh.overlap_by_depth.map((_, i) => i + 1), by: 'Depth', unit: 'overlap of siblings, % of their area',
+          series: [{data: bvh.overlap_by_depth.map(percent)}]})),
+  ], [
+    card('Size and memory', bvh.instances > 0 && 'A mesh counts once, however many instances it has.', table(['', ''], [
       ...types.map(([type, count]) => [`${capital(type)}s`, count]),
-      ['Nodes', bvh.nodes], ['Leaves', leaves],
+      ['Instances', bvh.instances], ['Nodes', bvh.nodes], ['Leaves', leaves],
       ['Children a node', bvh.nodes ? bvh.children / bvh.nodes : null],
       ['Memory for nodes', bytes(bvh.node_bytes)], ['Memory for leaves', bytes(bvh.leaf_bytes)],
       ['Bytes a primitive', primitives ? memory / primitives : null],
@@ -186,8 +268,11 @@ function machineSection() {
 }
 
 overview();
-ladderSection();
+costsSection();
+changesSection();
+pathsSection();
 heatSection();
+ladderSection();
 lanesSection();
 coherenceSection();
 timeSection();

@@ -1,0 +1,70 @@
+#include "study/floor.hpp"
+
+#include "study/primitives.hpp"
+
+namespace raylane::study {
+namespace {
+
+/// The studied back end's time for one test, with every lane busy and everything in the cache: the
+/// sampled rays by brute force against a few of the primitives that they hit.
+class BareTests {
+ public:
+  BareTests(const World& world, const Frame& frame, const std::vector<Shape>& shapes)
+      : backend_(frame.options.backend),
+        count_(shapes.size()),
+        assembly_(std::make_shared<Geometry>(
+                      ShapeList(count_, [&](std::size_t i) -> const Shape& { return shapes[i]; }),
+                      world.picture().assembly->flat->frame),
+                  {}),
+        rays_(std::span(frame.sample).first(std::min<std::size_t>(frame.sample.size(), 4096))) {}
+
+  void run() {
+    const auto trace = [&] { rays_.trace(assembly_, backend_, Traversal::brute); };
+    trace();
+    seconds.push_back(processor_seconds_of(trace) / rays_.count / count_);
+  }
+
+  std::vector<double> seconds;
+
+ private:
+  std::string backend_;
+  std::size_t count_;
+  Assembly assembly_;
+  RayBatch rays_;
+};
+
+}  // namespace
+
+Pending<Floor> find_floor(Experiment& experiment, const FrameTime& time) {
+  const World& world = experiment.lab.world;
+  const Frame& frame = experiment.frame;
+  std::vector<std::int64_t> numbers;
+  for (const Hit& hit : nearest_hits(world, frame.sample)) {
+    if (hit.number != no_hit) numbers.push_back(hit.number);
+  }
+  Floor counted{double(frame.rays.total()) * numbers.size() / frame.sample.size()};
+  for (const KindCounters& kind : frame.counters) {
+    for (const Stage stage : {Stage::cull, Stage::box, Stage::primitive}) {
+      counted.tests += kind.by_stage[std::size_t(stage)].active;
+    }
+  }
+
+  std::shared_ptr<BareTests> tests;
+  if (!numbers.empty()) {
+    numbers.resize(std::min<std::size_t>(numbers.size(), 32));
+    std::ranges::sort(numbers);
+    tests = std::make_shared<BareTests>(world, frame, primitives_at(world.shapes, numbers));
+    experiment.add([tests](int /*round*/) { tests->run(); });
+  }
+  return [counted, tests, &time] {
+    Floor floor = counted;
+    if (tests)
+      floor.seconds = floor.tracing_seconds = floor.hits * spread_of(tests->seconds).median;
+    for (std::size_t i = 0; i < steps; ++i) {
+      if (!kind_traced_in(Step(i))) floor.seconds += time.step_seconds[i].median;
+    }
+    return floor;
+  };
+}
+
+}  // namespace raylane::study

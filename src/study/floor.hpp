@@ -1,0 +1,11 @@
+/// How fast the frame would be with a tree that led each ray straight to its hit.
+#pragma once
+
+#include "study/experiment.hpp"
+
+namespace raylane::study {
+
+/// `time` is read only once the experiment has run.
+Pending<Floor> find_floor(Experiment& experiment, const FrameTime& time);
+
+}  // namespace raylane::study

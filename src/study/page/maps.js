@@ -1,0 +1,59 @@
+// Heat maps, drawn from their cells' values, so that what is read off a map is what was painted.
+const {study, maps, things, seen} = data;
+const imageOf = (width, height, colourAt) => {
+  const canvas = element('canvas', {width, height}), image = new ImageData(width, height);
+  for (let i = 0; i < width * height; ++i) image.data.set(colourAt(i), 4 * i);
+  canvas.getContext('2d').putImageData(image, 0, 0);
+  return canvas.toDataURL();
+};
+const scaleImage = imageOf(256, 1, i => data.scale[i]);
+
+/** Lays `mark` over a region of the picture, in pixels. */
+function cover(mark, {x, y, width, height}) {
+  const {size} = study.frame;
+  Object.assign(mark.style, {
+    left: `${100 * x / size.width}%`, top: `${100 * y / size.height}%`,
+    width: `${100 * width / size.width}%`, height: `${100 * height / size.height}%`,
+  });
+  return mark;
+}
+
+const outlined = (region, alt) =>
+  element('div', {className: 'view'}, element('img', {src: data.picture, alt}), cover(element('span'), region));
+
+/** One grid of `maps`, with its scale. The pointer or the arrow keys choose a place to read. */
+function heatMap(grid, title, unit) {
+  const {size} = study.frame, fine = maps.overlap.all;
+  const cellAt = ({side, columns}, x, y) => Math.floor(y / side) * columns + Math.floor(x / side);
+  const mark = element('span', {hidden: true});
+  const reading = element('output', {}, 'Point at the map, or focus it and use the arrow keys; Shift goes faster.');
+  let at = [size.width / 2, size.height / 2];
+  const read = (...to) => {
+    const [x, y] = at = [size.width, size.height].map((end, i) => Math.max(0, Math.min(end - 1, Math.floor(to[i]))));
+    cover(mark, {x: x - x % fine.side, y: y - y % fine.side, width: fine.side, height: fine.side}).hidden = false;
+    reading.replaceChildren(element('strong', {}, `${number(grid.values[cellAt(grid, x, y)])} ${unit}`),
+        ` at ${x}, ${y}: ${things[seen[cellAt(fine, x, y)]]}`);
+  };
+  const point = ({clientX, clientY}) => {
+    const box = view.getBoundingClientRect();
+    read(size.width * (clientX - box.left) / box.width, size.height * (clientY - box.top) / box.height);
+  };
+  const move = event => {
+    const step = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]}[event.key];
+    if (!step) return;
+    event.preventDefault();
+    read(...at.map((from, i) => from + step[i] * fine.side * (event.shiftKey ? 16 : 1)));
+  };
+  // The last cells may reach past the picture's edge, which cuts them off.
+  const view = element('div', {
+    className: 'view', tabIndex: 0, role: 'application', ariaLabel: `A heat map: ${title}`,
+    style: `aspect-ratio: ${size.width} / ${size.height}`,
+    onpointermove: point, onpointerdown: point, onkeydown: move, onfocus: () => read(...at),
+  }, element('img', {
+    alt: '', style: `position: absolute; width: ${100 * grid.columns * grid.side / size.width}%`,
+    src: imageOf(grid.columns, grid.rows, i => data.scale[Math.min(255, Math.floor(255.5 * grid.values[i] / grid.top))]),
+  }), mark);
+  const top = number(grid.top) + (grid.values.some(value => value > grid.top) ? ' or more' : '');
+  return [view, element('img', {src: scaleImage, alt: 'The colour scale', className: 'scale'}),
+          element('div', {className: 'ticks'}, ['0', unit, top].map(text => element('span', {}, text))), reading];
+}

@@ -1,0 +1,43 @@
+/// One whole frame, timed block by block. It says how to take a fair sample of the picture, and
+/// how much of the frame a sample stands for.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/counters.hpp"
+#include "raylane/tracing.hpp"
+
+namespace raylane::study {
+
+using StepSeconds = std::array<double, steps>;
+
+/// A block's steps in processor time, which leaves out the wait for a processor.
+StepSeconds processor_seconds(const BlockWork& block);
+
+double sum_of(const StepSeconds& seconds);
+
+class Pilot {
+ public:
+  Pilot(Size size, RayCounts rays, std::vector<StepSeconds> blocks);
+
+  /// One of `parts` samples that together hold each block once. The blocks are ranked by their
+  /// time, and a seeded draw deals one of every `parts` in a row to each sample.
+  [[nodiscard]] std::vector<int> sample(int index, int parts) const;
+
+  /// The share of the frame's time, or of one step's, that these blocks took.
+  [[nodiscard]] double share_in(std::span<const int> chosen, std::optional<Step> step = {}) const;
+
+  [[nodiscard]] int median_block() const { return by_time_[by_time_.size() / 2]; }
+
+  Size size;
+  RayCounts rays;
+  std::vector<StepSeconds> blocks;
+  StepSeconds whole{};
+
+ private:
+  std::vector<int> by_time_;  ///< The slowest first.
+};
+
+}  // namespace raylane::study

@@ -1,0 +1,49 @@
+/// Primitives by their numbers, and rays to such numbers.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/counters.hpp"
+#include "render/world.hpp"
+#include "trace/ray_span.hpp"
+
+namespace raylane::study {
+
+/// Where a primitive comes from.
+struct Origin {
+  std::size_t object;
+  const Piece* piece = nullptr;  ///< Null unless the object is a mesh.
+  int piece_number = 0;          ///< In its mesh.
+  std::int32_t face = 0;         ///< In its piece.
+};
+
+/// Calls `visit(i, origin)` for each of `numbers`, which do not fall.
+void find_origins(const ShapeList& shapes, std::span<const std::int64_t> numbers,
+                  const std::function<void(std::size_t, const Origin&)>& visit);
+
+/// Faces come as triangles, and points as spheres. `numbers` do not fall.
+std::vector<Shape> primitives_at(const ShapeList& shapes, std::span<const std::int64_t> numbers);
+
+/// Rays, laid out for the kernels. What a ray hit before is not read.
+class RayBatch {
+ public:
+  /// At most a window of rays.
+  explicit RayBatch(std::span<const KeptRay> rays);
+
+  /// Finds the nearest hits, whatever masks the surfaces have.
+  void trace(const Assembly& assembly, std::string_view backend, Traversal traversal);
+
+  const int count;
+  const std::unique_ptr<kernel::RayBuffer<kernel::window_rays>> buffer;
+};
+
+struct Hit {
+  std::int64_t number = no_hit;  ///< Among all of the scene's primitives.
+  std::int32_t instance = no_instance;
+  float distance = 0;
+};
+
+std::vector<Hit> nearest_hits(const World& world, std::span<const KeptRay> rays);
+
+}  // namespace raylane::study
