@@ -22,15 +22,17 @@ struct LoadOptions {
   bool z_up = false;  ///< For a model alone.
   Anchor cylinders = Anchor::centre, cones = Anchor::centre;
   std::optional<Size> size{};  ///< Of the picture that a model is to fit.
-  /// Gets the share that is done of the model that is being read.
+  /// Gets the share that is done of the file that is being read.
   std::function<void(double)> progress{};
 };
 
 /// Whether the name is that of a glTF, OBJ, PLY or STL file. Its scene has one object.
 bool is_model(const std::filesystem::path& file);
 
-[[nodiscard]] LoadResult load_scene(const std::filesystem::path& file, ReadMode mode,
-                                    const LoadOptions& options);
+/// Hidden, or the library would export it along with its public namesake.
+[[nodiscard, gnu::visibility("hidden")]] LoadResult load_scene(const std::filesystem::path& file,
+                                                               ReadMode mode,
+                                                               const LoadOptions& options);
 
 /// Applies the camera and the anchors to what `parse_scene` gave.
 [[nodiscard]] LoadResult adjusted(LoadResult parsed, const LoadOptions& options);

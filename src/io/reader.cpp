@@ -46,10 +46,13 @@ class Reading {
  public:
   Reading(ReadMode mode, Assets& assets) : mode_(mode), assets_(assets) {}
 
-  LoadResult read(std::string_view text, std::size_t objects) && {
+  LoadResult read(std::string_view text, std::size_t objects,
+                  const std::function<void(double)>& progress) && {
     scene_.objects.reserve(objects);
     for (Lines lines(text); const auto line = lines.next();) {
       read_line(*line, lines.number());
+      if (progress && lines.number() % 65'536 == 0)
+        progress(double(line->data() - text.data()) / double(text.size()));
       if (errors_.size() > limits::errors) {
         errors_.back() = {Severity::note, errors_.back().code, 0, "",
                           fmt::format("Stopped after {} errors", limits::errors)};
@@ -206,7 +209,9 @@ LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::
   }
 
   Assets assets(folder, progress);
-  const auto read = [&](ReadMode how) { return Reading(how, assets).read(text, objects); };
+  const auto read = [&](ReadMode how) {
+    return Reading(how, assets).read(text, objects, progress);
+  };
   LoadResult result = read(mode);
   if (result.scene) return result;
   const auto suggest = [&](ReadMode other, std::string_view advice) {

@@ -96,10 +96,32 @@ std::vector<Light> converted(const std::vector<ModelLight>& own, const Affine& p
   return lights;
 }
 
-/// A key light above the camera's left shoulder, and a weaker one on its right. Indoors they keep
-/// within the room that the camera has.
-std::vector<Light> lights_beside(const Camera& camera, const Shape& shape, const Box& box,
-                                 Ruler& ruler) {
+/// Whether most of its faces are so nearly black that the usual lights would not show them.
+bool is_dark(const Mesh& mesh) {
+  constexpr float dim = 0.03F;  // Linear; 48 in sRGB.
+  std::map<const MeshData*, std::int64_t> votes;
+  std::int64_t total = 0;
+  for_each_piece(mesh, [&](const Piece& piece) {
+    const auto [known, is_new] = votes.try_emplace(&piece.data);
+    const Appearance* looks = piece.data.appearance.get();
+    for (std::int32_t face = 0; is_new && face < piece.count(); ++face) {
+      const std::size_t number =
+          looks && !looks->face_materials.empty() ? looks->face_materials[face] : 0;
+      const ModelMaterial* m = looks ? looks->materials[number].get() : nullptr;
+      const bool dark =
+          m && std::max({m->colour[0], m->colour[1], m->colour[2]}) < dim && m->emission == Vec3f{};
+      known->second += dark ? 1 : -3;  // Three quarters must be.
+    }
+    total += known->second;
+  });
+  return total > 0;
+}
+
+/// A key light above the camera's left shoulder, and a weaker one on its right; for a dark model,
+/// four times as much light. Indoors they keep within the room that the camera has.
+void add_lights(Scene& scene, const Box& box, Ruler& ruler) {
+  const Camera& camera = scene.camera;
+  const Shape& shape = scene.objects[0].shape;
   const CameraAxes axes(camera.direction);
   const bool indoors = box.gap_to(camera.position) < 0;
   const double room = indoors ? 0.7 * std::abs(ruler.distance(shape, camera.position))
@@ -107,7 +129,10 @@ std::vector<Light> lights_beside(const Camera& camera, const Shape& shape, const
   const auto at = [&](double right, double up) {
     return camera.position + (axes.right * right + axes.up * up - axes.forward * 0.2) * room;
   };
-  return {{at(-0.7, 0.8), 0.6}, {at(0.9, 0.1), 0.25}};
+  scene.lights = {{at(-0.7, 0.8), 0.7}, {at(0.9, 0.1), 0.3}};
+  if (!is_dark(std::get<Mesh>(shape))) return;
+  scene.ambient.ratio = 1;
+  scene.lights = {{at(-0.7, 0.8)}, {at(-0.5, 0.3)}, {at(0.1, 0.9)}, {at(0.9, 0.1)}};
 }
 
 }  // namespace
@@ -131,8 +156,7 @@ Scene scene_around(Model model, const LoadOptions& options, Omissions& omissions
     scene.camera = converted(camera_named(model.cameras, *name), placement, aspect, omissions);
   }
   scene.lights = converted(model.lights, placement, box, omissions);
-  if (scene.lights.empty())
-    scene.lights = lights_beside(scene.camera, scene.objects[0].shape, box, ruler);
+  if (scene.lights.empty()) add_lights(scene, box, ruler);
   return scene;
 }
 

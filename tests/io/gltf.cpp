@@ -220,6 +220,13 @@ TEST_CASE("a glTF material keeps its factors and textures, and an image is store
   CHECK((looks.vertex_colours.at(1) == Rgba{0, 1, 0, 1}));
 }
 
+TEST_CASE("black velvet takes the colour of its sheen") {
+  Gltf file;
+  file.set("@/material", "0").set("/materials/0/pbrMetallicRoughness/baseColorFactor", "[0,0,0,1]");
+  file.set("/materials/0/extensions/KHR_materials_sheen/sheenColorFactor", "[0, 0, 1]");
+  CHECK((file.appearance().materials.at(0)->colour == Rgba{0, 0, 0.2F, 1}));
+}
+
 TEST_CASE("a glTF's own cameras and lights are used") {
   Gltf file;
   file.set("/cameras", R"([

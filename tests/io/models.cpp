@@ -196,6 +196,29 @@ TEST_CASE("a model fills the picture at any scale and distance, and --up z stand
   CHECK((reach > 0.5 && reach < 1));
 }
 
+TEST_CASE("a model that is nearly black gets more light") {
+  const Scratch scratch;
+  const auto light_on = [&](const std::string& mtl) {
+    const Scene scene = scene_of(with_mtl(scratch, mtl));
+    double sum = scene.ambient.ratio;
+    for (const Light& each : scene.lights) sum += each.brightness;
+    return sum;
+  };
+  CHECK(light_on("Kd 0.1 0.1 0.1") > 3 * light_on("Kd 0 0 0.5"));
+}
+
+TEST_CASE("a long load reports its progress") {
+  const auto [name, start, line] = GENERATE(table<std::string, std::string, std::string>(
+      {{"a.obj", triangle_obj, "f 1 2 3\n"}, {"a.rt", smallest, "#\n"}}));
+  std::string text = start;
+  for (int i = 0; i < 140'000; ++i) text += line;
+  std::vector<double> shares;
+  CHECK(load_bytes({}, name, text, {.progress = [&](double s) { shares.push_back(s); }}).scene);
+  REQUIRE(shares.size() >= 2);
+  CHECK((std::ranges::is_sorted(shares) && shares.front() > 0 && shares.back() > 0.9 &&
+         shares.back() <= 1));
+}
+
 TEST_CASE("a line places any model, turned, in its own colour or the file's materials") {
   const Scratch scratch;
   scratch.write("my \"best\" #1.stl", text_stl);

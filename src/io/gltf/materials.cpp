@@ -58,6 +58,12 @@ Surface Materials::convert(const tinygltf::Material& source) {
     m.metal_rough_map = map(pbr.metallicRoughnessTexture);
   }
 
+  // Velvet owes its colour to its sheen, so a fifth of that stands in for it.
+  if (const Json sheen = extensions["KHR_materials_sheen"]; !sheen["sheenColorTexture"]) {
+    const auto tint = given_or<3>(sheen["sheenColorFactor"].numbers(), {0, 0, 0});
+    for (int i = 0; i < 3; ++i) m.colour[i] += (1 - m.colour[i]) * share(tint[i]) / 5;
+  }
+
   const auto [r, g, b] = given_or<3>(source.emissiveFactor, {0, 0, 0});
   const double strength =
       extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1);
