@@ -40,7 +40,7 @@ class Check(ProgramTest):
                             status=1)
         good, bad = json.loads(done.stdout)["scenes"]
         self.assertEqual(good, {"file": str(SMOKE), "valid": True, "objects": 2, "lights": 1,
-                                "diagnostics": []})
+                                "triangles": 0, "diagnostics": []})
         self.assertEqual((bad["file"], bad["valid"], done.stderr), ("caf\ufffd \x1b.rt", False, ""))
         self.assertEqual([(d["severity"], d["code"], d["line"], d["column"], d["element"])
                           for d in bad["diagnostics"]], [("error", "PARSE_ERR_RANGE", 5, 10, "sp")])
