@@ -19,6 +19,12 @@ inline void expect(bool holds, const char* promise) {
   std::abort();
 }
 
+/// Some file systems wait for the disk when a file is overwritten.
+inline void write_anew(const char* file, std::string_view bytes) {
+  std::filesystem::remove(file);
+  if (!bytes.empty()) std::ofstream(file, std::ios::binary) << bytes;
+}
+
 /// What "%%\n" separates.
 inline std::array<std::string_view, 3> three_parts(const std::uint8_t* data, std::size_t size) {
   expect(std::filesystem::exists(".fuzz-scratch"), "the target is run through tools/fuzz");
@@ -37,12 +43,9 @@ inline std::array<std::string_view, 3> three_parts(const std::uint8_t* data, std
 inline std::string unpack(const std::uint8_t* data, std::size_t size) {
   const auto [text, xpm, obj] = three_parts(data, size);
   std::string scene(text);
-  for (const auto& [file, bytes] : {std::pair{"a.xpm", xpm}, std::pair{"a.obj", obj}}) {
-    std::filesystem::remove(file);
-    // Materials may name other files, and have a target of their own.
-    if (bytes.empty() || bytes.find("mtllib") != bytes.npos) continue;
-    std::ofstream(file, std::ios::binary) << bytes;
-  }
+  write_anew("a.xpm", xpm);
+  // Materials may name other files, and have a target of their own.
+  write_anew("a.obj", obj.find("mtllib") == obj.npos ? obj : "");
 
   for (raylane::Lines lines(scene); const auto line = lines.next();) {
     const auto mentions = [&](std::string_view extension) {

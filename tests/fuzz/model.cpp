@@ -46,7 +46,7 @@ void check_arrays(const Piece& piece) {
 }
 
 void try_as(const char* name, std::string_view bytes) {
-  std::ofstream(name, std::ios::binary) << bytes;
+  write_anew(name, bytes);
   LoadResult loaded = load_scene(name);
   expect(loaded.diagnostics.size() <= 1, "there is at most one warning or error");
   const bool refused =
@@ -71,8 +71,8 @@ void try_as(const char* name, std::string_view bytes) {
 /// An input is a model, and then perhaps "%%\n" and a.mtl, and "%%\n" and a.png.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto [model, mtl, png] = three_parts(data, size);
-  std::ofstream("a.mtl", std::ios::binary) << without_paths(std::string(mtl));
-  std::ofstream("a.png", std::ios::binary) << png;
+  write_anew("a.mtl", without_paths(std::string(mtl)));
+  write_anew("a.png", png);
   if (stays_inside(model)) try_as("a.gltf", model);
   try_as("a.obj", without_paths(std::string(model)));
   try_as("a.ply", model);
