@@ -157,6 +157,9 @@ Scene scene_around(Model model, const LoadOptions& options, Omissions& omissions
   }
   scene.lights = converted(model.lights, placement, box, omissions);
   if (scene.lights.empty()) add_lights(scene, box, ruler);
+  const auto is_placed = [](const Light& light) { return is_finite(light.position); };
+  if (!is_finite(scene.camera.position) || !std::ranges::all_of(scene.lights, is_placed))
+    throw std::runtime_error("it is too far away to frame");
   return scene;
 }
 

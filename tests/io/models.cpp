@@ -86,6 +86,7 @@ TEST_CASE("a broken model is refused with its cause") {
       {"a.obj", "", "no faces"},
       {"a.obj", std::string("\xff\xfev\0 \0", 6), "UTF-16"},
       {"a.obj", "v 0 0 0\nv 1 1 1\nl 1 2\n", "cannot be shown: lines"},
+      {"a.obj", "v 0 1e308 1\n", "too far away to frame"},
       {"a.ply", text_stl, "not PLY"},
       {"a.ply", with(text_ply, "1 2\n", "1 3\n"), "vertex 3 of only 3"},
       {"a.ply", with(text_ply, "1 2\n", "1 -1\n"), "of only 3"},

@@ -217,7 +217,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--backend", action="append", help="may be repeated (default avx2)")
     command.add_argument("--size", type=positive, default=1024, help="rays a side (default 1024)")
     command.add_argument("--scene", type=Path, action="append", default=[], metavar="FILE",
-                         help="race this scene or model in every kind of ray, in place of the standard "
+                         help="race this scene in every kind of ray, in place of the standard "
                          "scenes, and store the result; may be repeated")
     command.set_defaults(action=ratios_command)
     command = commands.add_parser("compare", parents=[stored],
