@@ -32,6 +32,13 @@ class Promises(ProgramTest):
             self.assertRegex(name, r"^raylane::(Renderer::|query::(Mesh|World)::)?\w+$")
             self.assertIn(f" {name.rpartition(':')[2]}(", headers)
 
+    def test_no_export_takes_a_private_type(self):
+        headers = "".join(file.read_text() for file in (ROOT / "include/raylane").iterdir())
+        listing = self.raylane("-DC", os.environ["LIBRARY"], program=["nm"]).stdout
+        names = set(re.findall(r"raylane::(?:query::)?([A-Z]\w+)", listing))
+        self.assertIn("ReadMode", names)
+        self.assertEqual({name for name in names if f" {name} " not in headers}, set())
+
     def test_the_query_library_has_the_queries_alone(self):
         queries = {name for name in self.symbols("--defined-only") if "::query::" in name}
         self.assertIn("raylane::query::World::intersect", queries)
