@@ -89,6 +89,19 @@ raylane::Mesh mesh_of(const std::vector<Row>& points, const std::vector<std::uin
   return {std::make_shared<raylane::MeshData>(std::move(data))};
 }
 
+const char* const setting = "A 1 9,9,9\nC 0,0,-5 0,0,1 60\nL 0,9,0 1 9,9,9\n";
+
+struct ObjFile {
+  std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("query-test-" + std::to_string(getpid()) + ".obj");
+
+  explicit ObjFile(const std::string& text) { std::ofstream(path) << text; }
+  ~ObjFile() { std::filesystem::remove(path); }
+  [[nodiscard]] std::string line_at(int x) const {
+    return "obj \"" + path.string() + "\" " + std::to_string(x) + ",0,0 1 9,9,9\n";
+  }
+};
+
 /// The distance and the primitive that a ray along +Z hits.
 std::pair<float, std::int32_t> hit_from(const raylane::Renderer& renderer, const Row& origin) {
   const float zero[]{0}, one[]{1};
@@ -187,6 +200,7 @@ TEST_CASE("the old world serves a thread while instances move") {
 
 TEST_CASE("options choose the back end and the threads, and can end a query") {
   const rq::World world = two_cubes();
+  CHECK(rq::Options{}.threads == 1);
   CHECK(raylane::backends().size() > 1);
   CHECK(close(distance_of(world, through_both(), {.trace = {"scalar", raylane::Traversal::single}}),
               4));
@@ -372,17 +386,13 @@ TEST_CASE("what has been moved from gives an error") {
 // NOLINTEND(bugprone-use-after-move)
 
 TEST_CASE("loading, building and tracing raise no floating-point trap") {
-  const std::filesystem::path file =
-      std::filesystem::temp_directory_path() / ("zero-normal-" + std::to_string(getpid()) + ".obj");
-  std::ofstream(file) << "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\nf 1//1 2//1 3//1\nf 1 1 2\n";
+  const ObjFile file("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\nf 1//1 2//1 3//1\nf 1 1 2\n");
   const int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
   feenableexcept(traps);
-  const raylane::LoadResult loaded = raylane::parse_scene(
-      "A 1 9,9,9\nC 0,0,-5 0,0,1 60\nL 0,9,0 1 9,9,9\nobj " + file.string() + " 0,0,0 1 9,9,9\n");
-  const bool model_loads = raylane::load_scene(file).scene.has_value();
+  const raylane::LoadResult loaded = raylane::parse_scene(setting + file.line_at(0));
+  const bool model_loads = raylane::load_scene(file.path).scene.has_value();
   const float distance = distance_of(two_cubes(), through_both());
   fedisableexcept(traps);
-  std::filesystem::remove(file);
   CHECK((loaded.scene && model_loads));
   CHECK(close(distance, 4));
 }
@@ -413,6 +423,20 @@ TEST_CASE("a Renderer numbers the faces of every copy of a mesh, or refuses to")
                  .intersect({{one, one, one}, {one, one, one}}, {distance, primitive})
                  .value_or(""),
              Catch::Matchers::EndsWith("raylane::query"));
+}
+
+TEST_CASE("a mesh on many lines is stored once, and counts once against the limit") {
+  std::string faces_text = "v 0 0 0\nv 1 0 0\nv 0 1 0\n", lines = setting;
+  for (int i = 0; i < 20'000; ++i) faces_text += "f 1 2 3\n";
+  const ObjFile file(faces_text);
+  for (int i = 0; i < 2'000; ++i) lines += file.line_at(2 * i);
+  const raylane::LoadResult loaded = raylane::parse_scene(lines);
+  REQUIRE(loaded.scene);
+  const auto data_of = [](const raylane::Object& o) {
+    return std::get<raylane::Mesh>(o.shape).data;
+  };
+  CHECK(data_of(loaded.scene->objects.front()) == data_of(loaded.scene->objects.back()));
+  CHECK(hit_from(raylane::Renderer(*loaded.scene), {3998.25F, 0.25F, -5}).second == 1999 * 20'000);
 }
 
 TEST_CASE("a Renderer gives depths as floats") {
