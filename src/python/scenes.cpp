@@ -4,19 +4,20 @@
 #include <pybind11/stl.h>
 
 #include "core/pieces.hpp"
+#include "io/load.hpp"
 #include "io/report.hpp"
 #include "python/bindings.hpp"
 #include "python/buffers.hpp"
 #include "python/gil.hpp"
 #include "raylane/renderer.hpp"
-#include "raylane/scene_file.hpp"
 
 namespace raylane::python {
 namespace {
 
 /// The scene, if it has no error, and each diagnostic as its severity and its text.
-py::tuple load(const std::string& file, ReadMode mode) {
-  LoadResult result = made_without_gil([&] { return load_scene(file, mode); });
+py::tuple load(const std::string& file, ReadMode mode, bool z_up) {
+  if (z_up && !is_model(file)) throw std::invalid_argument("up is for a model, not a scene");
+  LoadResult result = made_without_gil([&] { return load_scene(file, mode, {.z_up = z_up}); });
   py::list messages;
   for (const Diagnostic& diagnostic : result.diagnostics)
     messages.append(py::make_tuple(name_of(diagnostic.severity), report(diagnostic, file)));

@@ -87,6 +87,8 @@ class Scenes(ProgramTest):
         assert_array_equal(hits.instance, [0, 1, -1])
         assert_allclose(hits.distance, [9, 7, np.inf], rtol=1e-6)
         self.assertIs(*(vertices for vertices, _, _ in scene.meshes()))
+        upright = raylane.load_scene(file, up="z").world()
+        assert_allclose(upright.intersect([4, 9, -0.2], [0, -1, 0]).distance, 7, rtol=1e-6)
 
     def test_paths_in_floats_are_linear_light(self):
         scene = raylane.load_scene(self.write("glow.rt", """
@@ -101,6 +103,8 @@ class Scenes(ProgramTest):
     def test_faults_name_their_cause(self):
         with self.assertRaises(FileNotFoundError):
             raylane.load_scene("absent.rt")
+        with self.assertRaisesRegex(ValueError, "for a model"):
+            raylane.load_scene(SCENES / "showcase.rt", up="z")
         Path("bad.rt").write_bytes(BALL.encode() + b"sp \xff\n")
         with self.assertRaisesRegex(ValueError, r"line 5 \(sp\)"):
             raylane.load_scene("bad.rt")

@@ -107,7 +107,8 @@ class Scene:
         return [(*arrays[index], _square(top)) for index, top in placed]
 
     def world(self, *, threads: int = 0) -> World:
-        """Its shapes, to cast rays at. Planes are left out, with a warning.
+        """Its shapes, to cast rays at. Planes are left out, with a warning; alpha masks cut no
+        holes.
 
         The first instances are `meshes()`. One each follows for all its triangles, spheres,
         cylinders and cones, where it has any; their faces are in the file's order.
@@ -136,8 +137,11 @@ class Scene:
 
 
 def load_scene(file: Union[str, bytes, os.PathLike[str]], *,
-               mode: Literal["strict", "standard", "lenient"] = "standard") -> Scene:
+               mode: Literal["strict", "standard", "lenient"] = "standard",
+               up: Literal["y", "z"] = "y") -> Scene:
     """Reads a .rt scene, or a glTF, GLB, OBJ, PLY or STL model.
+
+    With `up="z"` a model is turned so that its z points along y, which is up in pictures.
 
     A fault in it raises ValueError, with the place and the cause; a file that is not there raises
     OSError. Its warnings go through the `warnings` module.
@@ -145,7 +149,8 @@ def load_scene(file: Union[str, bytes, os.PathLike[str]], *,
     os.stat(file)
     path = os.fsencode(file)
     how = check.choice("mode", mode, _native.ReadMode.__members__)
-    native, messages = interruptibly(lambda: _native.load(path, how))
+    z_up = check.choice("up", up, {"y": False, "z": True})
+    native, messages = interruptibly(lambda: _native.load(path, how, z_up))
     if native is None:
         raise ValueError("".join(text for _, text in messages).rstrip())
     for severity, text in messages:
