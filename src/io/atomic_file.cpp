@@ -10,7 +10,9 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 namespace raylane {
@@ -30,6 +32,51 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
+/// Why a file that may be written cannot be replaced in one step.
+struct Irreplaceable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Finds beforehand what would make the last step, the renaming, fail.
+void check_renamable(const fs::path& path) {
+  struct statx file {
+  }, folder{};
+  if (statx(AT_FDCWD, folder_of(path).c_str(), 0, STATX_UID | STATX_MODE, &folder) != 0) return;
+  const bool exists = statx(AT_FDCWD, path.c_str(), 0, STATX_UID, &file) == 0;
+  if ((file.stx_attributes | folder.stx_attributes) & STATX_ATTR_APPEND) {
+    throw Irreplaceable("It or its folder is append-only");
+  }
+  if (file.stx_attributes & STATX_ATTR_MOUNT_ROOT) {
+    throw Irreplaceable("It is mounted by itself, so it cannot be replaced; mount its folder");
+  }
+  const uid_t user = geteuid();
+  if (exists && (folder.stx_mode & S_ISVTX) && user != 0 && user != file.stx_uid &&
+      user != folder.stx_uid) {
+    throw Irreplaceable("It is another user's, in a folder where only its owner may replace it");
+  }
+}
+
+/// Gives the new file the old one's owner, group, mode and access control list, as far as this user
+/// and this file system can.
+void copy_access(const fs::path& from, int to) {
+  struct stat old {};
+  if (stat(from.c_str(), &old) != 0) return;
+  // Only root may give a file away, but any member may give it to a group.
+  const bool same_group =
+      fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, uid_t(-1), old.st_gid) == 0;
+
+  const char* const list_name = "system.posix_acl_access";
+  std::string list(XATTR_SIZE_MAX, 0);
+  if (const ssize_t size = getxattr(from.c_str(), list_name, list.data(), list.size()); size > 0) {
+    checked(fsetxattr(to, list_name, list.data(), size, 0));
+  } else {
+    fremovexattr(to, list_name);  // The folder may have handed one down.
+  }
+  // Another group gets no more than it had as "others".
+  const mode_t mode = old.st_mode & 0777;
+  fchmod(to, same_group ? mode : mode & (0707 | (mode & 07) << 3));
+}
+
 /// Where the bytes go, once symbolic links are followed. It need not exist.
 struct Target {
   fs::path path;
@@ -47,6 +94,7 @@ struct Target {
     }
     // Renaming would succeed over a read-only file, which its owner does not expect.
     if (fs::exists(status)) checked(access(path.c_str(), W_OK));
+    if (replaceable()) check_renamable(path);
   }
 
   [[nodiscard]] bool replaceable() const { return !descriptor && !fs::is_other(status); }
@@ -71,13 +119,16 @@ void flush(std::FILE* stream) {
 }
 
 /// The new file, beside the old. It has no name until it is whole, so a process that is killed
-/// leaves nothing behind. Only where the file system cannot do that is it named from the start.
+/// leaves nothing behind. It is named from the start only where the file system cannot do that,
+/// or where there is no /proc to give it a name through.
 class Draft {
  public:
   explicit Draft(const Target& target)
       : target_(target),
         name_(folder_of(target.path) / (".raylane-" + std::to_string(std::random_device{}()))) {
-    int descriptor = open(folder_of(name_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = access("/proc/self/fd", F_OK) != 0
+                         ? -1
+                         : open(folder_of(name_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) {
       descriptor = open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
       named_ = descriptor >= 0;
@@ -93,11 +144,7 @@ class Draft {
   void commit() {
     const int descriptor = fileno(stream());
     flush(stream());
-    if (struct stat old{}; stat(target_.path.c_str(), &old) == 0) {
-      // Only root may give a file away, and some file systems have no permissions.
-      std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
-      fchmod(descriptor, old.st_mode & 0777);
-    }
+    copy_access(target_.path, descriptor);
     checked(fsync(descriptor));
     if (!named_) {
       const std::string self = "/proc/self/fd/" + std::to_string(descriptor);
@@ -122,6 +169,8 @@ void with_target(const fs::path& file, const std::function<void(const Target&)>&
     const bool no_folder = error.code() == std::errc::no_such_file_or_directory && !file.empty();
     throw std::runtime_error("Cannot write " + file.string() + ": " +
                              (no_folder ? "Its folder does not exist" : error.code().message()));
+  } catch (const Irreplaceable& error) {
+    throw std::runtime_error("Cannot write " + file.string() + ": " + error.what());
   }
 }
 
