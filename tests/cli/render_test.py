@@ -6,6 +6,7 @@ import platform
 import pty
 import resource
 import shutil
+import signal
 import unittest
 from pathlib import Path
 
@@ -57,6 +58,16 @@ class Render(ProgramTest):
             forced = sum(self.picture(SMOKE, "--traversal", name), [])
             apart = [max(abs(x - y) for x, y in zip(a, b)) > 2 for a, b in zip(usual, forced)]
             self.assertLessEqual(sum(apart), len(usual) / 1000, name)
+
+    @needs_plain_build
+    def test_the_traversal_is_the_one_asked_for(self):
+        # Only the work tells them apart: brute force makes a thousand times as many tests.
+        self.raylane("generate", "cloud", "--count", "50000", "-o", "cloud.rt")
+        render = ["render", "cloud.rt", "-o", "out.png", "--size", "1000x1000", "--threads", "1",
+                  "--aov", "depth", "--samples", "1"]
+        self.raylane(*render, preexec_fn=limit(resource.RLIMIT_CPU, 3))
+        self.raylane(*render, "--traversal", "brute", preexec_fn=limit(resource.RLIMIT_CPU, 3),
+                     status=-signal.SIGKILL)
 
     def test_each_flag_changes_the_picture(self):
         scene = SCENES / "extension_mirror_spheres.rt"

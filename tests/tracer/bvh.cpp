@@ -55,6 +55,25 @@ TEST_CASE("The BVH holds each primitive once, in boxes around it", "[threads]") 
   });
   CHECK(std::ranges::count(seen, 1) == 20'000);
 
+  // Each primitive against the box of its leaf, and of every node above that.
+  std::vector<Box> above;
+  int outside = 0;
+  bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
+    const auto corner = [&](int side) {
+      const auto& b = node.bounds;
+      return geometry.frame.to_world({b[0][side][child], b[1][side][child], b[2][side][child]});
+    };
+    above.resize(depth);
+    above.push_back({corner(0), corner(1)});
+    const Ref ref = node.child[child];
+    for (int i = 0; !ref.is_node() && i < ref.count(); ++i) {
+      const Box own = bounds(scene.objects[geometry.leaf<Cone>(ref).primitive[i]].shape);
+      for (const Box& box : above) outside += box.gap_to(own.low) + box.gap_to(own.high) > 1e-5;
+    }
+    return true;
+  });
+  CHECK(outside == 0);
+
   const BvhShape shape = shape_of(*world.assembly);
   const std::size_t leaves =
       std::reduce(shape.leaves_by_depth.begin(), shape.leaves_by_depth.end());

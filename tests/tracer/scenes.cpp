@@ -97,6 +97,7 @@ TEST_CASE("Other people's scenes in RAYLANE_REAL_SCENES agree with the reference
     CAPTURE(path);
     const double worst = worst_disagreement(renderer_for(fs::path(folder) / path), {240, 150});
     ++scenes;
+    CHECK(worst <= 0.02);  // Where surfaces coincide, rounding may decide a few pixels more.
     if (worst <= allowed_disagreement) {
       ++agreeing;
     } else {
