@@ -1,3 +1,4 @@
+subdir('system')
 subdir('viewer')
 subdir('cli')
 subdir('mpi')

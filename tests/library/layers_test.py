@@ -22,7 +22,8 @@ BELOW = {
     "render": ["query", "shade", "reference"],
     "python": ["render", "io"],
     "study": ["render", "io"],
-    "app/viewer": ["study", "raster"],
+    "app/system": ["core"],
+    "app/viewer": ["study", "raster", "app/system"],
     "app/cli": ["app/viewer", "generate"],
     "app/mpi": ["app/cli"],
 }

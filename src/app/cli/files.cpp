@@ -8,6 +8,7 @@
 
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/status.hpp"
+#include "app/system/memory.hpp"
 #include "io/atomic_file.hpp"
 #include "io/report.hpp"
 #include "io/text.hpp"
@@ -51,6 +52,7 @@ Scene read_scene(const Arguments& arguments) {
                                               : load(arguments.scene, arguments);
   print_diagnostics(loaded.diagnostics, scene_name(arguments));
   if (!loaded.scene) throw Reported();
+  system::check_memory(*loaded.scene);
   return std::move(*loaded.scene);
 }
 

@@ -1,11 +1,11 @@
 #include "app/cli/info.hpp"
 
 #include <fmt/format.h>
-#include <tbb/info.h>
 
 #include "app/cli/files.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/status.hpp"
+#include "app/system/threads.hpp"
 #include "study/machine.hpp"
 
 namespace raylane::cli {
@@ -27,11 +27,7 @@ std::string to_text(const Info& facts) {
 }  // namespace
 
 int info(const Arguments& arguments) {
-  Info facts{study::processor_name(),
-             tbb::info::default_concurrency(),
-             backends(),
-             {},
-             RAYLANE_HAS_VIEWER};
+  Info facts{study::processor_name(), system::usable_threads(), backends(), {}, RAYLANE_HAS_VIEWER};
   for (const Backend& backend : facts.backends) {
     if (backend.available) facts.automatic = backend;
   }

@@ -20,7 +20,7 @@ cli_lib = static_library(
   dependencies: [io, render, generate, fmt, json, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=1'],
 )
-cli = declare_dependency(link_with: cli_lib, dependencies: [io, render, generate, fmt])
+cli = declare_dependency(link_with: cli_lib, dependencies: [io, render, generate, system_limits])
 
 raylane_program = declare_dependency(
   sources: files('info.cpp', 'main.cpp'),

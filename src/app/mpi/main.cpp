@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include <tbb/info.h>
-
 #include "app/cli/files.hpp"
 #include "app/cli/render.hpp"
 #include "app/cli/status.hpp"
@@ -14,6 +12,7 @@
 #include "app/mpi/ranks.hpp"
 #include "app/mpi/scene_bytes.hpp"
 #include "app/mpi/tiles.hpp"
+#include "app/system/threads.hpp"
 
 namespace raylane::mpi {
 namespace {
@@ -56,7 +55,8 @@ void render_on_all_ranks(const cli::Arguments& arguments) {
   stats.samples = options.samples;
   stats.result.backend = common_backend(options.backend);
   options.backend = stats.result.backend.name;
-  const int cores = tbb::info::default_concurrency();
+  system::limit_threads(1);  // To deal the tiles.
+  const int cores = system::usable_threads();
   const int threads = options.threads > 0 ? std::min(options.threads, cores) : cores;
   stats.result.threads = static_cast<int>(combine(threads, MPI_SUM));
   const Tiling tiling(options.size, static_cast<int>(combine(threads, MPI_MAX)));
