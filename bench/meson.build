@@ -3,6 +3,8 @@ if not google_benchmark.found()
   subdir_done()
 endif
 
+subdir('viewer')
+
 # The peer's callbacks are written for AVX2 and AVX-512.
 embree = dependency(
   'embree',

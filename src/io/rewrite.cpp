@@ -112,6 +112,11 @@ void patch_line(std::string_view line, std::string_view before, std::string_view
 
 }  // namespace
 
+std::string_view line_ending_of(std::string_view text) {
+  if (text.find("\r\n") != text.npos) return "\r\n";
+  return Lines(text).next().value_or("").ends_with('\r') ? "\r" : "\n";
+}
+
 std::string rewrite(std::string_view text, const Scene& before, const Scene& after) {
   if (before.lights.size() != after.lights.size() ||
       before.objects.size() != after.objects.size()) {
@@ -119,9 +124,7 @@ std::string rewrite(std::string_view text, const Scene& before, const Scene& aft
   }
   std::map<int, std::pair<std::string, std::string>> changes;
   std::string added;  // For what the file did not have, such as an ambient under lenient reading.
-  const std::string_view ending = text.find("\r\n") != text.npos                    ? "\r\n"
-                                  : Lines(text).next().value_or("").ends_with('\r') ? "\r"
-                                                                                    : "\n";
+  const std::string_view ending = line_ending_of(text);
   const auto compare = [&](const auto& old_element, const auto& new_element) {
     std::pair lines(to_line(old_element), to_line(new_element));
     if (lines.first == lines.second) return;

@@ -23,4 +23,7 @@ namespace raylane {
 /// Throws std::runtime_error if the three do not match.
 [[nodiscard]] std::string rewrite(std::string_view text, const Scene& before, const Scene& after);
 
+/// What a line that is added to `text` should end with.
+[[nodiscard]] std::string_view line_ending_of(std::string_view text);
+
 }  // namespace raylane

@@ -24,6 +24,18 @@ inline const std::string small_scene =
     "cy 6,0,0 0,1,0 2 4 0,255,0\n"
     "pl 0,-3,0 0,1,0 200,200,200\n";
 
+/// An OBJ of a square from −1 to 1 in x and y, as 2 × `cells`² triangles.
+inline std::string square_of(int cells) {
+  std::ostringstream text;
+  for (int i = 0; i < (cells + 1) * (cells + 1); ++i) {
+    const int row = i / (cells + 1), column = i % (cells + 1);
+    text << "v " << 2.0 * column / cells - 1 << ' ' << 2.0 * row / cells - 1 << " 0\n";
+    if (row > 0 && column > 0)
+      text << "f " << i - cells - 1 << ' ' << i - cells << ' ' << i + 1 << ' ' << i << '\n';
+  }
+  return text.str();
+}
+
 inline std::string replaced(std::string text, std::string_view old, std::string_view with) {
   return text.replace(text.find(old), old.size(), with);
 }
@@ -43,12 +55,18 @@ struct SceneFile {
       std::filesystem::temp_directory_path() / ("raylane-viewer-" + std::to_string(getpid()));
   std::filesystem::path file = folder / "scene.rt";
 
+  std::filesystem::path was_in = std::filesystem::current_path();
+
   explicit SceneFile(const std::string& text) {
     std::filesystem::create_directory(folder);
+    std::filesystem::current_path(folder);
     write(text);
   }
   SceneFile(const SceneFile&) = delete;
-  ~SceneFile() { std::filesystem::remove_all(folder); }
+  ~SceneFile() {
+    std::filesystem::current_path(was_in);
+    std::filesystem::remove_all(folder);
+  }
 
   /// By renaming, as editors do.
   void write(const std::string& text) const {
@@ -63,9 +81,9 @@ struct Viewer : SceneFile {
   Session session;
   Controls controls{session};
 
-  explicit Viewer(const std::string& text = small_scene)
+  explicit Viewer(const std::string& text = small_scene, const LoadOptions& load = {})
       : SceneFile(text),
-        session({file, ReadMode::standard, {file, ReadMode::standard}},
+        session({{.file = file, .load = load}, Reading({.file = file, .load = load})},
                 {.size = {160, 100}, .threads = 1}, terminal) {}
 
   void tap(const Key& key) {
@@ -85,6 +103,11 @@ struct Viewer : SceneFile {
     Tracer tracer([] {});
     tracer.request(session.request());
     wait_for([&] { return tracer.take(session.frame) && session.frame.finished; });
+  }
+  /// Drops a file on the window, and waits until it is read.
+  void drop(const std::filesystem::path& dropped, bool shift = false) {
+    session.drop(dropped, shift);
+    if (session.opening) session.finish_opening();
   }
   /// Follows the file until the terminal says `words`.
   void hear(std::string_view words) {

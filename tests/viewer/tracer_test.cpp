@@ -1,6 +1,8 @@
 // The hand-over of frames between threads. This file is also run under ThreadSanitizer.
 #include <atomic>
 
+#include "app/viewer/guides.hpp"
+#include "render/world.hpp"
 #include "viewer/fixture.hpp"
 
 using namespace raylane;
@@ -106,10 +108,92 @@ TEST_CASE("each heat map takes the picture's place") {
     v.trace();
     CHECK(v.session.frame.request.heat == &heat);
     CHECK(v.session.frame.heat_top > 0);
+    v.controls.pointer_moved({80, 50});
+    const double value = v.session.heat_under_pointer().value();
+    const Pixel shown = v.session.frame.pixels[50 * 160 + 80];
+    CHECK(std::abs(shown.r - study::heat_colour(value / v.session.frame.heat_top).r) <= 3);
+    if (heat.key == "primitives") CHECK(value > v.session.frame.heat->values[0]);
+    v.controls.pointer_moved({160, 50});
+    CHECK_FALSE(v.session.heat_under_pointer());
     CHECK((v.session.frame.pixels != picture));
   }
   v.tap({"V"});
   CHECK(v.session.heat == nullptr);
+}
+
+TEST_CASE("the key for traversals chooses the one that traces") {
+  Viewer v;
+  v.session.options.samples = 1;
+  for (const Traversal traversal : {Traversal::brute, Traversal::single, Traversal::streams}) {
+    v.tap({"G", true});
+    v.trace();
+    const auto& primary = v.session.frame.counters.value()[std::size_t(RayKind::primary)];
+    CHECK(primary.by_traversal[std::size_t(traversal)] >= 160 * 100);
+  }
+}
+
+TEST_CASE("paths start with one sample, and add up to what render gives until the camera moves") {
+  Viewer v;
+  v.session.options.size = {48, 30};
+  v.session.options.samples = 2;
+  v.session.options.exposure = 1;
+  v.session.path_samples = 21;
+  Tracer tracer([] {});
+  Frame frame;
+  for (const char* name : {"I", "W"}) {
+    v.tap({name});
+    tracer.request(v.session.request());
+    std::vector<int> samples;
+    wait_for([&] {
+      if (!tracer.take(frame)) return false;
+      if (frame.pass.divisor == 1) samples.push_back(frame.pass.samples);
+      return frame.finished;
+    });
+    REQUIRE(frame.request.options.shading == Shading::path);
+    CHECK(samples.front() == 1);
+    CHECK(samples.back() == 21);
+    CHECK(std::ranges::adjacent_find(samples, std::greater_equal{}) == samples.end());
+    CHECK(frame.result.rays.primary <= 11 * 64 * 32);  // The last step traced only its own.
+    CHECK(frame.counters);
+    CHECK(std::ranges::equal(frame.pixels, rendered(frame), [](Pixel a, Pixel b) {
+      return std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b)}) <= 1;
+    }));
+  }
+  v.tap({"I"});
+  CHECK(v.session.request().options.samples == 2);
+}
+
+TEST_CASE("an edit builds again only what it changed") {
+  const SceneFile folder("");
+  std::ofstream(folder.folder / "square.obj") << square_of(50);
+  Viewer v("obj square.obj 0,0,4 5 9,9,9\n" + small_scene);
+  v.session.options.samples = 1;
+  Tracer tracer([] {});
+  const auto after = [&](std::initializer_list<Key> keys) {
+    for (const Key& key : keys) v.tap(key);
+    tracer.request(v.session.request());
+    wait_for([&] { return tracer.take(v.session.frame) && v.session.frame.finished; });
+    return v.session.frame.world;
+  };
+  const auto opened = after({});
+  const auto relit = after({{"Tab", true}, {"Up"}});
+  CHECK(relit->scene.lights[0].position.y > 5);
+  CHECK(relit->picture().assembly->flat == opened->picture().assembly->flat);
+  CHECK(relit->picture().materials.paint_store == opened->picture().materials.paint_store);
+  v.write(replaced(v.text(), "0,255,0", "0,0,255"));
+  v.hear("Reloaded");
+  CHECK(after({})->picture().assembly->flat == opened->picture().assembly->flat);
+  CHECK((v.session.frame.pixels == rendered(v.session.frame)));
+
+  const auto moved = after({{"Tab"}, {"Up"}}), turned = after({{"Y"}});
+  REQUIRE(moved->instanced.size() == 1);
+  CHECK(turned->instanced == moved->instanced);
+  CHECK(turned->picture().assembly->flat == moved->picture().assembly->flat);
+  CHECK(after({{"1"}})->instanced == moved->instanced);
+  v.write(v.text() + "sp 1,1,1 1 1,1,1\n");
+  v.hear("Reloaded");
+  CHECK(after({})->instanced == moved->instanced);
+  CHECK(bvh_levels(*turned) >= 3);  // The instance's own tree.
 }
 
 TEST_CASE("a fault comes as a frame") {

@@ -22,8 +22,7 @@ L 0,8,-8 0.7 255,255,255
 pl 0,-3,0 0,1,0 200,200,200
 """
 NO_DISPLAY = {name: value for name, value in os.environ.items()
-              if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
-NO_DISPLAY["SDL_VIDEODRIVER"] = "offscreen"
+              if name not in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")}
 
 
 def wait_for(condition):
@@ -104,8 +103,7 @@ class InWindow(InFolder):
                              "-screen", "0", "800x600x24"], stdout=subprocess.PIPE, text=True)
         self.addCleanup(server.wait)
         self.addCleanup(server.terminate)
-        self.env = dict(NO_DISPLAY, DISPLAY=":" + server.stdout.readline().strip(),
-                        SDL_VIDEODRIVER="x11")
+        self.env = dict(NO_DISPLAY, DISPLAY=":" + server.stdout.readline().strip())
         self.log = self.folder / "log"
         self.viewer = self.start([PROGRAM, "ball.rt", "--size", "480x300", "--samples", "4"],
                                  env=self.env, stderr=self.enterContext(self.log.open("w")))
@@ -166,6 +164,60 @@ class InWindow(InFolder):
         self.wait_until_it_shows(moved.replace("255,0,0", "0,0,255"), "333x222")
 
         self.xdotool("key", "h", "n", "v", "Escape")
+        self.assertEqual(self.viewer.wait(60), 0)
+
+    def drop(self, file):
+        subprocess.run([sys.executable, Path(__file__).with_name("drop_file.py"), self.window,
+                        file], env=self.env, timeout=60, check=True)
+
+    def test_add_duplicate_and_delete(self):
+        wait_for(self.picture)
+        self.xdotool("mousemove", "--window", self.window, "400", "250", "key", "3", "ctrl+d",
+                     "Tab", "Delete", "ctrl+s")
+        self.hear("Saved ball.rt")
+        saved = self.scene.read_text()
+        self.assertRegex(saved, r"(?s)\n# the ball\npl [^\n]*\nco [^\n]*\nco [^\n]*\n$")
+        self.wait_until_it_shows(saved)
+
+    def test_a_dropped_file_opens(self):
+        other = self.folder / "другая сцена.rt"
+        other.write_text(SCENE.replace("0,0,-15", "1,2,-9"))
+        self.drop(other)
+        self.hear(f"Opened {other.resolve()}")
+        self.xdotool("key", "Tab", "equal", "ctrl+s")
+        self.hear(f"Saved {other.resolve()}")
+        self.assertEqual(self.scene.read_text(), SCENE)
+
+    def test_a_model_dropped_with_shift_is_placed(self):
+        model = self.folder / "face.obj"
+        model.write_text("v -1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        wait_for(self.picture)
+        self.xdotool("mousemove", "--window", self.window, "400", "250", "keydown", "shift")
+        self.drop(model)
+        self.wait_for_title("*ball.rt - raylane")
+        self.xdotool("keyup", "shift", "key", "ctrl+s")
+        self.hear("Saved ball.rt")
+        self.assertRegex(self.scene.read_text(), r"\nobj face.obj -\S+ \S+ -\n$")
+
+    def test_other_keyboard_layouts(self):
+        wait_for(self.picture)
+        # X's codes for places on the keyboard: 22 is Backspace, 23 Tab, 39 S and 57 N.
+        shift, ctrl, alt_gr = "50", "37", "108"
+        for saves, (layout, bracket, minus, stop) in enumerate([
+            ("fr", alt_gr + "+14", "15", shift + "+59"),
+            ("de", alt_gr + "+17", "61", "60"),
+            ("ru", "34", "20", "61"),
+        ], 1):
+            self.replace_scene(f"{SCENE}cy 5,0,0 0,1,0 1.1 1 9,9,{saves}\n")
+            self.hear("Reloaded", saves)
+            subprocess.run(["setxkbmap", layout], env=self.env, check=True)
+            self.xdotool("key", "22", "23", "23", "23", bracket, minus, stop, f"{ctrl}+{shift}+39")
+            self.hear("Saved ball.rt", saves)
+            self.assertIn(f"0,0,1 {70 - 5 * saves}\n", self.scene.read_text(), layout)
+            self.assertIn("cy 5,0,0 0,1,0 1 1.1 ", self.scene.read_text(), layout)
+        self.xdotool("key", "20", "Escape")
+        self.hear("unsaved edits")
+        self.xdotool("key", "57")
         self.assertEqual(self.viewer.wait(60), 0)
 
     def test_unsaved_edits_are_asked_about(self):

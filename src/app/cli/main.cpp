@@ -11,6 +11,7 @@
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/render.hpp"
 #include "app/cli/status.hpp"
+#include "app/system/threads.hpp"
 #include "app/viewer/viewer.hpp"
 #include "io/atomic_file.hpp"
 #include "io/input_file.hpp"
@@ -24,9 +25,7 @@ namespace {
 int view(const Arguments& arguments) {
   if constexpr (RAYLANE_HAS_VIEWER) {
     check_outputs(arguments);
-    return viewer::view({.file = arguments.scene,
-                         .built_in_text = showcase,
-                         .mode = arguments.scene.empty() ? ReadMode::standard : arguments.mode,
+    return viewer::view({.source = {arguments.scene, arguments.mode, showcase, arguments.load},
                          .render = arguments.render,
                          .size = arguments.size,
                          .frames = arguments.frames,
@@ -109,6 +108,7 @@ int run(const Request& request) {
   const auto& arguments = std::get<Arguments>(request);
   // The viewer takes a signal as a request to quit, so that it can ask about unsaved edits.
   if (arguments.command != Command::view) end_on_interrupt();
+  system::limit_threads(arguments.command == Command::view ? 2 : 0);  // To trace and to read.
   // clang-format off
   switch (arguments.command) {
     case Command::view: return view(arguments);

@@ -26,7 +26,9 @@ void fly_for(Session& session, Vec3 towards, double seconds, bool fast) {
 
 void Controls::press(const Key& key) {
   fast_ = key.shift;
-  if (session_.state == Session::State::asking_to_quit) return answer_question(key);
+  if (session_.state == Session::State::asking) return answer_question(key);
+  if (session_.opening && key.name == "Escape" && !key.repeat) return session_.stop_opening();
+  if (!session_.has_scene()) return;
   if (!key.ctrl && heading(key.name) != Vec3{}) {
     // A step at once, so that even the briefest tap moves.
     if (!key.repeat) fly_for(session_, heading(key.name), 0.02, fast_);
@@ -43,9 +45,9 @@ void Controls::press(const Key& key) {
 
 void Controls::answer_question(const Key& key) {
   if (key.repeat) return;
-  if (key.name == "N") return session_.quit();
+  if (key.name == "N") return session_.leave();
   const bool saves = key.name == "Y" || (key.ctrl && key.name == "S");
-  if (saves && session_.save(false)) return session_.quit();
+  if (saves && session_.save(false)) return session_.leave();
   if (saves || key.name == "Escape") session_.state = Session::State::running;
 }
 
@@ -67,8 +69,8 @@ void Controls::advance(double seconds) {
 
 /// The selection for an orbit; else what is under the pointer, unless that is near the horizon.
 Vec3 Controls::anchor(Button button, raster::Point pixel) const {
-  if (button == Button::right && session_.selection) {
-    return pivot(session_.document.draft()->item(*session_.selection));
+  if (button == Button::right && session_.selection()) {
+    return pivot(session_.document.draft()->item(*session_.selection()));
   }
   const Projection view = session_.projection();
   const Extent& extent = session_.extent();
@@ -85,11 +87,14 @@ void Controls::button_down(Button button, raster::Point pixel, bool ctrl) {
   } else if (const auto picked = ctrl ? session_.pick(pixel) : std::nullopt) {
     session_.select(picked->id);
     drag_->anchor = picked->point;
+    drag_->id = picked->id;
+    drag_->base = session_.document.draft()->base;
     drag_->carried = session_.document.draft()->item(picked->id);
   }
 }
 
 void Controls::pointer_moved(raster::Point pixel) {
+  session_.pointer = pixel;
   if (!drag_) return;
   // A hand shakes a little in a click.
   drag_->has_moved |=
@@ -107,6 +112,8 @@ void Controls::pointer_moved(raster::Point pixel) {
   const double up = double(last.y - pixel.y) / size.width;
 
   if (drag_->carried) {
+    // After a reload or a key, the selection may not be what was picked up.
+    if (drag_->id != session_.selection() || drag_->base != session_.document.draft()->base) return;
     const Vec3 swept = swept_since(drag_->start);
     const double grain = session_.step() / 10;
     const auto snap = [&](double value) { return std::round(value / grain) * grain; };

@@ -36,6 +36,8 @@ class Controls {
     raster::Point start, last;
     Vec3 anchor{};                  ///< What the camera orbits, or what keeps up with the pointer.
     std::optional<Item> carried{};  ///< As it was at the start.
+    ItemId id = 0;
+    std::shared_ptr<const Scene> base{};
     bool has_moved = false;
   };
 

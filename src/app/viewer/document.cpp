@@ -4,100 +4,34 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
+#include "app/viewer/rebase.hpp"
 #include "io/atomic_file.hpp"
-#include "io/input_file.hpp"
-#include "io/text.hpp"
-#include "io/writer.hpp"
 
 namespace raylane::viewer {
-namespace {
 
-/// By name rather than by an open file, since editors save by renaming a new file over the old.
-Reading::Stamp stamp_of(const std::filesystem::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return {};
-  std::error_code ignored;
-  return {std::int64_t(status.st_ino), status.st_size,
-          std::filesystem::last_write_time(file, ignored).time_since_epoch().count()};
+Document::Document(Source source, Reading reading)
+    : source_(std::move(source)), seen_(reading.stamp) {
+  start_from(std::move(reading));
 }
 
-/// Empty if it cannot be read; load_scene says why.
-std::string text_of(const std::filesystem::path& file) {
-  try {
-    return read_file(file);
-  } catch (const std::runtime_error&) {
-    return {};
-  }
-}
-
-/// What `rewrite` compares. It holds only the edited elements, so its size is that of the edits.
-struct Excerpt {
-  Scene before, after;
-
-  void add(const Item& original, const Item& edited) {
-    for (const auto& [scene, item] : {std::pair(&before, &original), {&after, &edited}}) {
-      if (const auto* light = std::get_if<Light>(item)) scene->lights.push_back(*light);
-      if (const auto* object = std::get_if<Object>(item)) scene->objects.push_back(*object);
-    }
-  }
-};
-
-}  // namespace
-
-Reading::Reading(const std::filesystem::path& file, ReadMode mode, std::string_view built_in_text)
-    : stamp(stamp_of(file)), text(file.empty() ? std::string(built_in_text) : text_of(file)) {
-  LoadResult result = file.empty() ? parse_scene(text, mode) : load_scene(file, mode);
-  diagnostics = std::move(result.diagnostics);
-  if (!result.scene) return;
-  extent = extent_of(*result.scene);
-  scene = std::make_shared<const Scene>(std::move(*result.scene));
-}
-
-Document::Document(std::filesystem::path file, ReadMode mode, Reading reading)
-    : file_(std::move(file)), mode_(mode), reading_(std::move(reading)), seen_(reading_.stamp) {
-  start_afresh();
-}
-
-void Document::start_afresh() {
+void Document::start_from(Reading reading) {
+  reading_ = std::move(reading);
   saved_ = std::make_shared<const Draft>(Draft{reading_.scene});
   saved_text_ = reading_.text;
   camera_ = reading_.scene->camera;
   history_ = {saved_};
   now_ = 0;
+  unused_id_ = saved_->end();
+  held_.reset();
+  clashing_.reset();
 }
 
-std::string Document::name() const {
-  return file_.empty() ? "showcase" : file_.filename().string();
-}
-
-std::string Document::line_of(ItemId id) const {
-  Item original = draft()->original(id);
-  // The line is rewritten by itself, where it is line 1.
-  const int number = std::visit([](auto& item) { return std::exchange(item.line, 1); }, original);
-  Lines lines(reading_.text);
-  std::string_view line;
-  for (int i = 0; i < number; ++i) line = content_of(lines.next().value_or(""));
-  Excerpt excerpt;
-  excerpt.add(original, draft()->item(id));
-  return fmt::format("{}: {}", number, rewrite(line, excerpt.before, excerpt.after));
-}
-
-std::vector<ItemId> Document::unsaved() const {
-  std::set<ItemId> ids;
-  for (const auto& version : {draft(), saved_}) {
-    for (const auto& [id, item] : version->edits) {
-      if (!same(draft()->item(id), saved_->item(id))) ids.insert(id);
-    }
-  }
-  return {ids.begin(), ids.end()};
-}
-
-bool Document::edit(ItemId id, const Item& item, bool merge) {
-  if (same(item, draft()->item(id))) return false;
+bool Document::edit(ItemId id, const std::optional<Item>& item, bool merge) {
+  if (same(item, draft()->find(id))) return false;
   auto next = std::make_shared<Draft>(*draft());
   next->edits.insert_or_assign(id, item);
+  unused_id_ = std::max(unused_id_, id + 1);
   if (!merge || now_ == 0) ++now_;
   history_.resize(now_);
   history_.push_back(std::move(next));
@@ -116,68 +50,116 @@ bool Document::redo() {
   return true;
 }
 
-void Document::save(const std::optional<Camera>& camera) {
-  const std::string& known = held_ ? held_->text : saved_text_;
-  if (!file_.empty() && text_of(file_) != known) {
-    held_.emplace(file_, mode_);
-    throw std::runtime_error("Not saved: the file has just changed on disk");
+std::optional<ItemId> Document::selection() const {
+  return selection_ && draft()->find(*selection_) ? selection_ : std::nullopt;
+}
+
+bool Document::take_held(bool insist) {
+  std::set<ItemId> ids;
+  if (selection()) ids.insert(*selection_);
+  for (const auto& version : history_) {
+    for (const auto& [id, item] : version->edits) ids.insert(id);
+  }
+  for (const auto& [id, item] : saved_->edits) ids.insert(id);
+  Rebase rebase(*saved_, held_->scene, {ids.begin(), ids.end()});
+  for (const ItemId id : unsaved()) {
+    if (!rebase.clashes(id)) continue;
+    if (!insist) return false;
+    rebase.insist(id);
   }
 
-  Excerpt excerpt{{.camera = reading_.scene->camera}, {.camera = camera.value_or(camera_)}};
-  for (const auto& [id, item] : draft()->edits) excerpt.add(draft()->original(id), item);
-  std::string text = rewrite(reading_.text, excerpt.before, excerpt.after);
-  const auto target = file_.empty() ? unused_name(name(), "rt") : file_;
+  std::vector<std::shared_ptr<const Draft>> history;
+  std::size_t now = 0;
+  for (std::size_t i = 0; i < history_.size(); ++i) {
+    auto version = std::make_shared<const Draft>(rebase(*history_[i]));
+    // A step that only changed what the editor has since replaced is no step any more.
+    if (history.empty() || !differences(*history.back(), *version).empty())
+      history.push_back(std::move(version));
+    if (i == now_) now = history.size() - 1;
+  }
+  // What the editor has moved is still the selection, if nothing was added or removed.
+  const bool same_ids = saved_->end() == saved_->first_added() &&
+                        saved_->first_added() == Draft{held_->scene}.first_added();
+  if (const auto id = selection(); !id || !rebase.clashes(*id) || !same_ids)
+    selection_ = id ? rebase.new_id(*id) : std::nullopt;
+
+  start_from(std::move(*held_));
+  history_ = std::move(history);
+  now_ = now;
+  for (const auto& version : history_) unused_id_ = std::max(unused_id_, version->end());
+  return true;
+}
+
+void Document::save(const std::optional<Camera>& camera) {
+  if (source_.is_scene_file()) {
+    const bool unseen = text_of(source_.file) != (held_ ? held_->text : saved_text_);
+    if (unseen) held_.emplace(source_, reading_.meshes);
+    const bool taken = held_ && held_->scene && take_held(!unseen);
+    if (unseen && !taken) throw std::runtime_error("Not saved: the file has just changed on disk");
+  }
+
+  const Camera saved_camera = camera.value_or(camera_);
+  std::string text = edited_text(reading_.text, *draft(), saved_camera, source_.load);
+  const auto target = source_.is_scene_file() ? source_.file : unused_name(source_.name(), "rt");
   replace_file(target, text);
 
-  file_ = target;
+  // --strict is for people's own files: it would refuse the showcase's mirrors, and any model.
+  if (!source_.is_scene_file()) {
+    source_.file = target;
+    source_.mode = std::max(source_.mode, ReadMode::standard);
+    source_.load.camera = {};
+  }
   saved_ = draft();
   saved_text_ = std::move(text);
-  camera_ = excerpt.after.camera;
+  camera_ = saved_camera;
   held_.reset();
+  loading_.reset();
+  seen_.fill(-1);
 }
 
 void Document::revert() {
-  reverting_ = !file_.empty();
+  reverting_ = !source_.file.empty();
+  loading_.reset();
   seen_.fill(-1);
 }
 
 Document::News Document::poll() {
-  if (file_.empty()) return News::none;
+  if (source_.file.empty()) return News::none;
   News news = News::none;
-  bool reverting = false;
-  const Reading::Stamp stamp = stamp_of(file_);
-  if (!loading_.valid() && stamp != seen_) {
+  const Stamp stamp = stamp_of(source_.file);
+  if (!loading_ && stamp != seen_) {
     seen_ = stamp;
-    loading_ = std::async(std::launch::async,
-                          [file = file_, mode = mode_] { return Reading(file, mode); });
-  } else if (loading_.valid() &&
-             loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-    Reading reading = loading_.get();
-    if (reading.stamp != stamp) {  // It has changed again meanwhile.
-      seen_.fill(-1);
-      return News::none;
-    }
-    reverting = std::exchange(reverting_, false);
-    if (reading.text != saved_text_ || reverting) {
-      held_ = std::move(reading);
-      news = News::held;
+    if (reverting_ || !source_.is_scene_file() || text_of(source_.file) != saved_text_) {
+      loading_.emplace(source_, reverting_ ? Meshes{} : reading_.meshes);
     } else if (held_) {  // It is back to what is shown.
       held_.reset();
       news = News::reloaded;
     }
+  } else if (loading_ && loading_->ready()) {
+    Reading reading = std::exchange(loading_, std::nullopt)->take();
+    if (reading.stamp != stamp) {  // It has changed again meanwhile.
+      seen_.fill(-1);
+      return News::none;
+    }
+    if (std::exchange(reverting_, false) && reading.scene) {
+      start_from(std::move(reading));
+      return News::reloaded;
+    }
+    held_ = std::move(reading);
+    clashing_.reset();
+    news = News::held;
   }
 
-  if (held_ && held_->scene && (reverting || unsaved().empty())) {
-    reading_ = *std::exchange(held_, std::nullopt);
-    start_afresh();
-    news = News::reloaded;
+  if (held_ && held_->scene && clashing_ != draft()) {
+    if (take_held(false)) return News::reloaded;
+    clashing_ = draft();
   }
   return news;
 }
 
-std::filesystem::path unused_name(const std::string& stem, std::string_view extension) {
+std::filesystem::path unused_name(const std::filesystem::path& like, std::string_view extension) {
   for (int number = 1;; ++number) {
-    std::filesystem::path name = fmt::format("{}-{}.{}", stem, number, extension);
+    std::filesystem::path name = fmt::format("{}-{}.{}", like.stem().string(), number, extension);
     if (!std::filesystem::exists(name)) return name;
   }
 }

@@ -37,8 +37,9 @@ class FrameTimes {
   void add(const Frame& frame, Clock::time_point now) {
     const auto since = std::max(std::exchange(last_shown_, now), frame.began);
     if (frame.pass.kind != Pass::Kind::live) return;
-    const Setting setting{frame.result.backend.name, frame.result.threads, frame.size,
-                          frame.request.options.traversal, frame.request.heat};
+    const Setting setting{
+        frame.result.backend.name,       frame.result.threads,          frame.size,
+        frame.request.options.traversal, frame.request.options.shading, frame.request.heat};
     alike_ = std::exchange(setting_, setting) == setting ? alike_ + 1 : 1;
     latest_.push_front({1, std::chrono::duration<double>(now - since).count(), frame.result.seconds,
                         double(frame.result.rays.total())});
@@ -60,7 +61,7 @@ class FrameTimes {
   [[nodiscard]] const Pace& full_size() const { return full_size_; }
 
  private:
-  using Setting = std::tuple<std::string_view, int, Size, Traversal, const study::Heat*>;
+  using Setting = std::tuple<std::string_view, int, Size, Traversal, Shading, const study::Heat*>;
   Setting setting_;
   std::size_t alike_ = 0;
   std::deque<Pace> latest_;

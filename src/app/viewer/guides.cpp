@@ -1,6 +1,7 @@
 #include "app/viewer/guides.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "app/viewer/palette.hpp"
 #include "render/world.hpp"
@@ -8,6 +9,9 @@
 
 namespace raylane::viewer {
 namespace {
+
+/// Past so many boxes, the trees of further instances are left out.
+constexpr std::size_t most_gathered = 1'000'000;
 
 /// Calls `visit(from, to)` for each of a box's twelve edges.
 template <class Visit>
@@ -35,15 +39,36 @@ struct Guides {
   }
 
   [[nodiscard]] std::size_t bvh(const World& world, int depth) const {
-    std::vector<Box> boxes = boxes_at(*world.assembly->flat, depth, SIZE_MAX);
+    struct Placed {
+      Box box;
+      const Affine* to_world;
+    };
+    std::vector<Placed> boxes;
+    std::deque<Affine> placements;
+    const auto gather = [&](const Geometry& geometry, const Affine& to_world) {
+      if (boxes.size() >= most_gathered) return;
+      placements.push_back(to_world);
+      for (const Box& box : boxes_at(geometry, depth, SIZE_MAX))
+        boxes.push_back({box, &placements.back()});
+    };
+    gather(*world.picture().assembly->flat, {});
+    for (const Object& object : world.scene.objects) {
+      if (!std::holds_alternative<Mesh>(object.shape)) continue;
+      for_each_piece(std::get<Mesh>(object.shape), [&](const Piece& piece) {
+        if (world.instanced.contains(&piece.data))
+          gather(*world.instanced.at(&piece.data), piece.to_world);
+      });
+    }
     const auto end = boxes.begin() + std::ptrdiff_t(std::min(boxes.size(), most_boxes));
-    std::ranges::nth_element(boxes, end, {}, [&](const Box& box) {
-      const Vec3 away = box.centre() - view.eye();
+    std::ranges::nth_element(boxes, end, {}, [&](const Placed& placed) {
+      const Vec3 away = (*placed.to_world)(placed.box.centre()) - view.eye();
       return dot(away, away);
     });
     const Ink ink = ink::accent.faded(boxes.size() > 500 ? 110 : 220);
-    for (const Box& box : std::span(boxes.begin(), end)) {
-      for_each_edge(box, [&](const Vec3& a, const Vec3& b) { line(a, b, ink, points(1)); });
+    for (const Placed& placed : std::span(boxes.begin(), end)) {
+      for_each_edge(placed.box, [&](const Vec3& a, const Vec3& b) {
+        line((*placed.to_world)(a), (*placed.to_world)(b), ink, points(1));
+      });
     }
     return boxes.size();
   }
@@ -65,9 +90,9 @@ struct Guides {
 
   /// The box that turns with the object, or a patch of grid for one without bounds.
   void outline(const Item& item, double patch) const {
-    const Vec3 centre = pivot(item), y = own_axis(item).value_or(Vec3{0, 1, 0});
-    const Vec3 x = CameraAxes(y).right * -1, z = cross(x, y);
-    const auto placed = [&](const Vec3& p) { return centre + x * p.x + y * p.y + z * p.z; };
+    const Vec3 centre = pivot(item);
+    const Vector3<Vec3> own = own_axes(item);
+    const auto placed = [&](const Vec3& p) { return centre + transposed(own) * p; };
     const Box box = own_bounds(item);
     for (const auto& stroke : {std::pair(ink::shadow, points(3)), {ink::selected, points(1)}}) {
       const auto edge = [&](const Vec3& a, const Vec3& b) {
@@ -99,19 +124,26 @@ struct Guides {
 
 }  // namespace
 
+int bvh_levels(const World& world) {
+  int levels = world.picture().assembly->flat->tree.depth;
+  for (const auto& [mesh, geometry] : world.instanced)
+    levels = std::max<int>(levels, geometry->tree.depth);
+  return levels;
+}
+
 std::size_t draw_guides(Canvas& canvas, const Session& session) {
   const Guides guides{canvas, session.projection(), session.scale};
   const Draft& draft = *session.document.draft();
   const std::size_t boxes = session.bvh_depth && session.frame.world
                                 ? guides.bvh(*session.frame.world, *session.bvh_depth)
                                 : 0;
-  if (session.selection) {
-    const Item item = draft.item(*session.selection);
+  if (session.selection()) {
+    const Item item = draft.item(*session.selection());
     if (std::holds_alternative<Object>(item)) guides.outline(item, session.extent().radius / 2);
     guides.axes(pivot(item));
   }
-  for (ItemId id = draft.first_light(); id < draft.size(); ++id) {
-    const bool selected = id == session.selection;
+  for (const ItemId id : draft.lights()) {
+    const bool selected = id == session.selection();
     if (session.shows_lights || selected) guides.marker(std::get<Light>(draft.item(id)), selected);
   }
   return boxes;

@@ -12,4 +12,7 @@ inline constexpr std::size_t most_boxes = 5'000;
 /// Returns how many boxes the chosen level of the BVH has. The `most_boxes` nearest are drawn.
 std::size_t draw_guides(Canvas& canvas, const Session& session);
 
+/// Of the deepest tree that the wireframe can show.
+int bvh_levels(const World& world);
+
 }  // namespace raylane::viewer

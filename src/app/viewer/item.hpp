@@ -3,9 +3,8 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
-#include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 
 #include "core/box.hpp"
@@ -14,31 +13,26 @@ namespace raylane::viewer {
 
 using Item = std::variant<Object, Light>;
 
-/// Counts a scene's objects, and then its lights.
-using ItemId = std::size_t;
-
-/// A scene with edits laid over it, so that an edit costs the same in a scene of any size.
-struct Draft {
-  std::shared_ptr<const Scene> base;
-  std::map<ItemId, Item> edits{};
-
-  [[nodiscard]] std::size_t size() const { return base->objects.size() + base->lights.size(); }
-  [[nodiscard]] ItemId first_light() const { return base->objects.size(); }
-  [[nodiscard]] Item original(ItemId id) const;
-  [[nodiscard]] Item item(ItemId id) const;
-  [[nodiscard]] Scene scene() const;
-};
+std::string line_of(const Item& item);
 
 /// Whether the two would be written alike.
-bool same(const Item& a, const Item& b);
+bool same(const std::optional<Item>& a, const std::optional<Item>& b);
+bool same_kind(const Item& a, const Item& b);
 
-/// What it turns and grows about: the mean of its positions.
-Vec3 pivot(Item item);
+/// All that the viewer can change of it, as a text that saving and reading leave the same.
+std::string placement(Item item);
+/// With the placement of `model`, which is of the same kind.
+Item placed_as(Item item, const Item& model);
 
-/// Its first direction, if it has one.
-std::optional<Vec3> own_axis(Item item);
+Vec3 mean_position(Item item);
 
-/// Its bounds with the pivot at the origin and its own axis along Y. Empty if it has none.
+/// What it turns and grows about: its mean position, or the middle of a mesh that lies far from it.
+Vec3 pivot(const Item& item);
+
+/// The axes that turn with it. `y` is its first direction, if it has one.
+Vector3<Vec3> own_axes(Item item);
+
+/// Its bounds along those axes, with the pivot at the origin. Empty if it has none.
 Box own_bounds(Item item);
 
 Item moved(Item item, const Vec3& offset);
@@ -49,6 +43,12 @@ Item turned(Item item, const Vec3& axis, double degrees);
 /// Grows size number `which` by a tenth for each step. With no sizes, number 0 spreads its
 /// positions instead, and for a light it adds 0.05 to the brightness.
 Item resized(Item item, std::size_t which, double steps);
+
+/// 1, 2 or 5 times a power of ten: the largest that is not above `value`.
+double round_number(double value);
+
+/// Rounded at the decimal place where `size` has so many digits.
+Vec3 tidied(Vec3 point, double size, int digits);
 
 /// Without the digits that make no visible difference in a scene of this radius.
 Camera tidied(Camera camera, double radius);

@@ -4,10 +4,11 @@
 #include <bit>
 
 #include <fmt/format.h>
-#include <tbb/info.h>
 
+#include "app/viewer/guides.hpp"
 #include "app/viewer/navigation.hpp"
-#include "render/world.hpp"
+#include "query/environment.hpp"
+#include "study/figures.hpp"
 
 namespace raylane::viewer {
 namespace {
@@ -22,11 +23,15 @@ std::size_t cycled(std::size_t index, std::size_t count, const Key& key) {
 
 void frame_all(Session& s, const Key& key, int /*which*/) {
   Extent ball = s.extent();
-  if (key.shift && s.selection) {
-    const Item item = s.document.draft()->item(*s.selection);
+  if (key.shift && s.selection()) {
+    const Item item = s.document.draft()->item(*s.selection());
     const Box box = own_bounds(item);
     ball.centre = pivot(item);
-    if (!box.empty()) ball = {ball.centre + box.centre(), length(box.diagonal())};
+    if (!box.empty()) {
+      const auto [x, y, z] = own_axes(item);
+      const Vec3 middle = box.centre();
+      ball = {ball.centre + x * middle.x + y * middle.y + z * middle.z, length(box.diagonal())};
+    }
   } else {
     ball = whole_scene(*s.document.draft(), ball);
   }
@@ -66,8 +71,23 @@ void next_backend(Session& s, const Key& key, int /*which*/) {
   s.say("Back end " + s.options.backend);
 }
 
+void next_traversal(Session& s, const Key& key, int /*which*/) {
+  const std::size_t next =
+      cycled(std::size_t(s.options.traversal), study::traversal_names.size(), key);
+  s.options.traversal = Traversal(next);
+  s.say(fmt::format("Traversal {}", study::traversal_names[next]));
+}
+
+void next_shading(Session& s, const Key& /*key*/, int /*which*/) {
+  const bool to_paths = s.options.shading != Shading::path;
+  s.options.shading = to_paths ? Shading::path : Shading::phong;
+  s.say(to_paths ? "Path tracing" : "Phong shading");
+}
+
+void add(Session& s, const Key& /*key*/, int which) { s.add(new_item(NewItem(which), s.spot())); }
+
 void next_threads(Session& s, const Key& key, int /*which*/) {
-  const int all = tbb::info::default_concurrency();
+  const int all = thread_count(0);
   const int now = s.options.threads == 0 ? all : s.options.threads;
   if (key.shift) {
     s.options.threads = now == 1 ? all : int(std::bit_floor(unsigned(now - 1)));
@@ -84,7 +104,7 @@ void next_heat(Session& s, const Key& key, int /*which*/) {
 }
 
 void next_depth(Session& s, const Key& key, int /*which*/) {
-  const int levels = s.frame.world ? s.frame.world->assembly->flat->tree.depth : 0;
+  const int levels = s.frame.world ? bvh_levels(*s.frame.world) : 0;
   if (levels == 0) s.say("This scene has no BVH");
   const int next = cycled(std::min(s.bvh_depth.value_or(levels), levels), levels + 1, key);
   s.bvh_depth = next == levels ? std::nullopt : std::optional(next);
@@ -114,7 +134,9 @@ std::span<const Binding> bindings() {
     {"R", "back to the file's camera", {"R"}, [](S s, K, int) { s.camera() = s.document.camera(); }},
 
     {"Tracer", ""},
+    {"I", "path tracing on or off", {"I"}, next_shading},
     {"B", "next back end", {"B"}, next_backend},
+    {"G", "next traversal", {"G"}, next_traversal},
     {"T", "next thread count", {"T"}, next_threads},
     {"Space", "trace continuously", {"Space"}, toggle<&Session::continuous>},
     {"V", "next heat map", {"V"}, next_heat},
@@ -134,11 +156,16 @@ std::span<const Binding> bindings() {
     {"- +", "diameter, scale or brightness", {"-", "=", "Keypad -", "Keypad +", "_", "+"},
      resize<0>, true},
     {", .", "height", {",", "."}, resize<1>, true},
+    {"1 2 3", "add a sphere, cylinder, cone", {"1", "2", "3", "4", "5", "6"}, add},
+    {"4 5 6", "add a plane, triangle, light"},
+    {"Ctrl+D", "duplicate", {"^D"}, [](S s, K, int) { s.duplicate(); }},
+    {"Delete", "delete", {"Delete"}, [](S s, K, int) { s.remove(); }},
     {"Ctrl+Z", "undo", {"^Z"}, [](S s, K k, int) { s.undo(k.shift); }, true},
     {"Ctrl+Y", "redo", {"^Y"}, [](S s, K, int) { s.undo(true); }, true},
 
     {"File", ""},
     {"Ctrl+S", "save; Shift: the camera too", {"^S"}, [](S s, K k, int) { s.save(k.shift); }},
+    {"Drop a file", "open it; Shift: place a model"},
     {"F5", "reload, dropping edits", {"F5"}, [](S s, K, int) { s.document.revert(); }},
     {"P", "save the picture as a PNG", {"P"}, [](S s, K, int) { s.save_picture(); }},
     {"H", "these keys", {"H", "F1"}, toggle<&Session::shows_keys>},

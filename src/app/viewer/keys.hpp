@@ -8,7 +8,7 @@
 namespace raylane::viewer {
 
 struct Key {
-  std::string name;  ///< As SDL spells it: "W", "Tab", "Keypad +".
+  std::string name;  ///< The sign that it types, or as SDL spells it: "[", "W", "Tab".
   bool shift = false, ctrl = false, alt = false;
   bool repeat = false;  ///< It has been held down.
 };

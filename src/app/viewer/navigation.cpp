@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "core/camera.hpp"
-#include "core/shapes.hpp"
+#include "core/pieces.hpp"
 
 namespace raylane::viewer {
 namespace {
@@ -11,16 +11,15 @@ namespace {
 constexpr Vec3 world_up{0, 1, 0};
 constexpr double steepest = 89.5 * std::numbers::pi / 180;
 
-/// The world axis nearest to `v`, other than the one along `taken`.
-Vec3 nearest_axis(Vec3 v, const Vec3& taken = {}) {
+}  // namespace
+
+Vec3 nearest_axis(Vec3 v, const Vec3& taken) {
   v = v - taken * dot(v, taken);
   const double largest = largest_component(v);
   if (std::abs(v.x) == largest) return {std::copysign(1.0, v.x), 0, 0};
   if (std::abs(v.y) == largest) return {0, std::copysign(1.0, v.y), 0};
   return {0, 0, std::copysign(1.0, v.z)};
 }
-
-}  // namespace
 
 void fly(Camera& camera, const Vec3& steps) {
   const CameraAxes axes(camera.direction);
@@ -53,8 +52,10 @@ void frame_ball(Camera& camera, const Extent& ball, Size size) {
 
 Extent whole_scene(const Draft& draft, const Extent& usual) {
   Box all;
-  for (ItemId id = 0; id < draft.first_light(); ++id) {
-    const Box box = bounds(std::get<Object>(draft.item(id)).shape);
+  Ruler ruler;
+  const Scene scene = draft.scene();
+  for (const Object& object : scene.objects) {
+    const Box box = ruler.bounds(object.shape);
     if (box.empty()) continue;
     const double reach = length(box.centre() - usual.centre) + length(box.diagonal()) / 2;
     if (reach <= 20 * usual.radius) all.grow(box);

@@ -1,7 +1,7 @@
 /// Moving the camera. It never rolls, and never looks quite straight up or down.
 #pragma once
 
-#include "app/viewer/item.hpp"
+#include "app/viewer/draft.hpp"
 #include "core/extent.hpp"
 
 namespace raylane::viewer {
@@ -20,6 +20,9 @@ void frame_ball(Camera& camera, const Extent& ball, Size size);
 
 /// A ball around every bounded object, but for those far beyond `usual`, such as a ground sphere.
 Extent whole_scene(const Draft& draft, const Extent& usual);
+
+/// The world axis nearest to `v`, other than the one along `taken`.
+Vec3 nearest_axis(Vec3 v, const Vec3& taken = {});
 
 /// The world's axes, with signs, that lie nearest to the picture's right, its top and its depth.
 std::array<Vec3, 3> nearest_axes(const Camera& camera, bool mirror);

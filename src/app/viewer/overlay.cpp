@@ -8,6 +8,7 @@
 #include "app/viewer/keys.hpp"
 #include "app/viewer/palette.hpp"
 #include "io/report.hpp"
+#include "study/figures.hpp"
 #include "study/utilisation.hpp"
 
 namespace raylane::viewer {
@@ -50,16 +51,17 @@ Overlay::Overlay(double scale) : scale_(scale), font_(points(13)), large_font_(p
 
 void Overlay::draw(Canvas& canvas, const Session& session) const {
   canvas.picture(session.frame.pixels, session.frame.size);
-  if (session.shows_overlay) {
+  if (session.shows_overlay && session.has_scene()) {
     speed(canvas, session, draw_guides(canvas, session));
-    if (session.frame.request.heat != nullptr) heat_scale(canvas, session.frame);
-    if (session.selection) {
+    if (session.frame.request.heat != nullptr) heat_scale(canvas, session);
+    if (session.selection()) {
       std::string line = session.selected_line;
       std::ranges::replace(line, '\t', ' ');
       paragraphs(canvas, {{"line " + line, ink::selected}}, {0, 1});
     }
   }
   if (session.shows_keys) keys(canvas);
+  if (session.opening || session.building) progress(canvas, session);
   messages(canvas, session);
 }
 
@@ -112,12 +114,14 @@ void Overlay::speed(Canvas& canvas, const Session& session, std::size_t boxes) c
       {"Mrays/s", figure(pace.mrays_a_second())},
       {"back end", fmt::format("{}, {}", frame.result.backend.name,
                                counted(frame.result.backend.lanes, "lane"))},
+      {"traversal", std::string(study::traversal_names[int(frame.request.options.traversal)])},
+      {"shading", frame.request.options.shading == Shading::path ? "path" : "phong"},
       {"threads", std::to_string(frame.result.threads)},
       {"pixels", fmt::format("{}×{}", frame.size.width, frame.size.height)},
-      {"samples", frame.request.continuous ? "1, continuous"
-                  : frame.request.heat != nullptr
-                      ? "1"
-                      : fmt::format("{} of {}", frame.pass.samples, session.options.samples)}};
+      {"samples", frame.request.continuous        ? "1, continuous"
+                  : frame.request.heat != nullptr ? "1"
+                                                  : fmt::format("{} of {}", frame.pass.samples,
+                                                                frame.request.options.samples)}};
   if (frame.result.backend.name == "reference") rows[1].value = "reference";
   if (session.bvh_depth) {
     rows.push_back({fmt::format("BVH level {}", *session.bvh_depth + 1),
@@ -181,7 +185,8 @@ void Overlay::graph(Canvas& canvas, const FrameTimes& times, Region area) const 
   }
 }
 
-void Overlay::heat_scale(Canvas& canvas, const Frame& frame) const {
+void Overlay::heat_scale(Canvas& canvas, const Session& session) const {
+  const Frame& frame = session.frame;
   if (frame.result.backend.name == "reference") {
     return paragraphs(canvas, {{"The reference measures nothing", ink::fault}}, {1, 1});
   }
@@ -197,6 +202,41 @@ void Overlay::heat_scale(Canvas& canvas, const Frame& frame) const {
   font_.draw(canvas, area.x, area.y + 2 * pitch, "0", ink::dim);
   draw_right(canvas, area.x + area.width, area.y + 2 * pitch,
              fmt::format("{:g} {}", frame.heat_top, frame.request.heat->unit), ink::dim);
+
+  const auto value = session.heat_under_pointer();
+  if (!value) return;
+  const int x = area.x + int(std::min(*value / frame.heat_top, 1.0) * (area.width - 1));
+  canvas.line({x, area.y + pitch}, {x, area.y + 2 * pitch}, ink::shadow, points(4));
+  canvas.line({x, area.y + pitch}, {x, area.y + 2 * pitch}, ink::text, points(2));
+  const std::string text = fmt::format("{} {}", figure(*value), frame.request.heat->unit);
+  const int gap = points(5), width = columns_of(text) * font_.advance() + 2 * gap;
+  const Region label{
+      std::max(0, std::min(int(session.pointer->x) + 3 * gap, canvas.size().width - width)),
+      std::max(0, int(session.pointer->y) - pitch - 2 * gap), width, pitch + gap};
+  canvas.rectangle(label, ink::panel);
+  font_.draw(canvas, label.x + gap, label.y + gap / 2, text, ink::text);
+}
+
+/// A build cannot tell how far it has come, so its bar only shows that the viewer is alive.
+void Overlay::progress(Canvas& canvas, const Session& session) const {
+  const double seconds = std::chrono::duration<double>(Clock::now() - session.busy_since).count();
+  const double share = session.opening ? session.opening->loading.progress() : 0;
+  const std::string what = session.opening ? "Reading " + printable(session.opening->source.name())
+                                           : "Building the trees";
+  constexpr int columns = 40;
+  const int pitch = font_.height();
+  const Region area = panel(canvas, {columns * font_.advance(), 3 * pitch}, {0.5, 0.5});
+  font_.draw(canvas, area.x, area.y, wrapped(what, columns).front(), ink::text);
+  font_.draw(canvas, area.x, area.y + 2 * pitch,
+             session.opening && session.has_scene() ? "Esc cancels" : "Esc quits", ink::dim);
+  draw_right(canvas, area.x + area.width, area.y + 2 * pitch,
+             (share > 0 ? fmt::format("{:.0f}%, ", 100 * share) : "") + figure(seconds) + " s",
+             ink::dim);
+  Region bar{area.x, area.y + pitch + pitch / 3, area.width, points(6)};
+  canvas.rectangle(bar, ink::text.faded(40));
+  bar.width = int(area.width * (share > 0 ? share : 0.2));
+  if (share == 0) bar.x += int((area.width - bar.width) * (1 - std::cos(3 * seconds)) / 2);
+  canvas.rectangle(bar, ink::accent);
 }
 
 /// In two columns, each of two groups.
@@ -236,20 +276,27 @@ void Overlay::messages(Canvas& canvas, const Session& session) const {
       std::ranges::replace(texts[1].text, '\t', ' ');
     }
     if (!session.document.unsaved().empty()) {
-      texts.push_back({"The file has changed on disk, and you have unsaved edits.", ink::selected});
-      texts.push_back({"Ctrl+S overwrites it. F5 loads it and drops your edits.", ink::text});
+      texts.push_back(
+          {held->scene ? "A line has changed both here and on disk." : "You have unsaved edits.",
+           ink::selected});
+      texts.push_back({held->scene ? "Ctrl+S saves your version of it. F5 drops all your edits."
+                                   : "Mend the file to keep both, or Ctrl+S overwrites it.",
+                       ink::text});
     }
   }
   texts.push_back({session.frame.result.error, ink::fault});
   texts.push_back({session.notice, ink::text});
   paragraphs(canvas, texts, {1, 0});
 
-  if (session.state == Session::State::asking_to_quit) {
+  if (session.state == Session::State::asking) {
     const std::string edits = counted(session.document.unsaved().size(), "edited line");
-    paragraphs(canvas,
-               {{fmt::format("Save {} before quitting?", edits), ink::selected},
-                {"Y saves. N quits without saving. Esc goes back.", ink::text}},
-               {0.5, 0.5});
+    const auto& next = session.next_source;
+    paragraphs(
+        canvas,
+        {{fmt::format("Save {} before {}?", edits, next ? "opening " + next->name() : "quitting"),
+          ink::selected},
+         {"Y saves. N does not. Esc goes back.", ink::text}},
+        {0.5, 0.5});
   }
 }
 

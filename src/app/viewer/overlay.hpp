@@ -33,7 +33,8 @@ class Overlay {
 
   void speed(Canvas& canvas, const Session& session, std::size_t boxes) const;
   void graph(Canvas& canvas, const FrameTimes& times, Region area) const;
-  void heat_scale(Canvas& canvas, const Frame& frame) const;
+  void heat_scale(Canvas& canvas, const Session& session) const;
+  void progress(Canvas& canvas, const Session& session) const;
   void keys(Canvas& canvas) const;
   void messages(Canvas& canvas, const Session& session) const;
 

@@ -3,6 +3,7 @@
 
 #include <ostream>
 
+#include "app/viewer/adding.hpp"
 #include "app/viewer/document.hpp"
 #include "app/viewer/frame_times.hpp"
 #include "app/viewer/projection.hpp"
@@ -18,28 +19,48 @@ struct Session {
   RenderOptions options;  ///< With the camera, and the window's size.
   const study::Heat* heat = nullptr;
   bool continuous = false;
+  /// Paths accumulate up to so many samples, if `options` has fewer.
+  int path_samples = 0;
   Frame frame;  ///< The one that is shown.
   FrameTimes times;
 
-  std::optional<ItemId> selection;
   std::string selected_line;
+  std::optional<raster::Point> pointer;  ///< While it is over the window.
+
+  /// A file that is being read, to be shown or else to be placed at a spot.
+  struct Opening {
+    Source source;
+    Loading loading;
+    std::optional<Spot> spot;
+  };
+  std::optional<Opening> opening;
+  Clock::time_point busy_since;  ///< When the reading or building that is under way began.
+  bool building = false;         ///< The tracer has been building for long enough to say so.
 
   bool shows_overlay = true, shows_keys = false, shows_lights = true;
   std::optional<int> bvh_depth;
   double scale = 1;  ///< Pixels in a point of the overlay.
   std::string notice;
 
-  enum class State { running, asking_to_quit, done };
+  enum class State { running, asking, done, failed };
   State state = State::running;
 
+  /// What the question about unsaved edits leads on to. Empty: quitting.
+  std::optional<Source> next_source;
+
+  /// False until the first file has been read.
+  [[nodiscard]] bool has_scene() const { return !document.reading().text.empty(); }
+  [[nodiscard]] std::optional<ItemId> selection() const { return document.selection(); }
   [[nodiscard]] Camera& camera() { return *options.camera; }
   [[nodiscard]] const Extent& extent() const { return document.reading().extent; }
-  [[nodiscard]] Request request() const { return {document.draft(), options, heat, continuous}; }
+  [[nodiscard]] Request request() const;
   [[nodiscard]] std::string title() const;
   /// Of the frame that is shown, which may lag behind the camera.
   [[nodiscard]] Projection projection() const;
   /// How far a key moves the selection: 1, 2 or 5 times a power of ten that suits the scene.
   [[nodiscard]] double step() const;
+
+  [[nodiscard]] std::optional<double> heat_under_pointer() const;
 
   /// Follows the file and retires an old notice. Returns whether there is anything new to draw.
   bool tick(Clock::time_point now);
@@ -49,7 +70,7 @@ struct Session {
   void say(std::string text);
   /// Also on the terminal.
   void announce(const std::string& text);
-  void print(const std::vector<Diagnostic>& diagnostics) const;
+  void print(const std::vector<Diagnostic>& diagnostics, const Source& source) const;
 
   struct Picked {
     ItemId id;
@@ -62,16 +83,33 @@ struct Session {
   /// Replaces the selection with what `change` makes of it. With `merge`, it joins the last change
   /// for undo, as when a key is held.
   void edit(const std::function<Item(const Item&)>& change, bool merge);
+  /// Where something new would go: under the pointer, or else in the middle of the window.
+  [[nodiscard]] Spot spot() const;
+  /// Adds it and selects it, if the file could hold it.
+  void add(const Item& item);
+  void duplicate();
+  void remove();
   void undo(bool redo);
+
+  /// Opens a scene or a model in place of this one, or with `place` adds a model at the pointer.
+  void drop(const std::filesystem::path& file, bool place);
+  void open(const Source& source, const std::optional<Spot>& spot = {});
+  /// Waits for the file, if need be.
+  void finish_opening();
+  void stop_opening();
 
   bool save(bool with_camera);
   void save_picture();
   /// Asks first if there are unsaved edits.
   void ask_to_quit();
-  /// Lists any unsaved edits on the terminal.
-  void quit();
+  /// Goes on to `next_source`, or quits. Any unsaved edits are listed on the terminal.
+  void leave();
 
  private:
+  void list_unsaved() const;
+  /// Tells the user if not.
+  [[nodiscard]] bool has_selection();
+
   std::ostream& terminal_;
   Clock::time_point notice_ends_, next_poll_;
   std::shared_ptr<const Draft> last_edit_;  ///< What the next edit may be merged with.

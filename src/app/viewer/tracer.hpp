@@ -6,7 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "app/viewer/item.hpp"
+#include "app/viewer/draft.hpp"
+#include "app/viewer/film.hpp"
 #include "study/heat_map.hpp"
 
 namespace raylane {
@@ -23,6 +24,11 @@ struct Request {
   RenderOptions options{};            ///< With a camera.
   const study::Heat* heat = nullptr;  ///< In place of the picture.
   bool continuous = false;            ///< Trace one sample again and again rather than refine.
+
+  /// Whether the picture is of paths, whose samples add up from frame to frame.
+  [[nodiscard]] bool accumulates() const {
+    return options.shading == Shading::path && options.aov == Aov::colour && heat == nullptr;
+  }
 };
 
 /// One step on the way to answering a request.
@@ -31,11 +37,13 @@ struct Pass {
     probe,   ///< A few pixels that are not shown, to learn what a pixel costs.
     live,    ///< One sample. These are the frames that FPS counts.
     count,   ///< One sample with the counting probe, for the lane utilisation.
-    refine,  ///< Each starts from nothing, so the last is exactly what `render` gives.
+    survey,  ///< The same of a few blocks, and not shown, so that paths hardly pause for it.
+    refine,  ///< But for paths, each starts from nothing, so the last is what `render` gives.
   };
   Kind kind = Kind::live;
   int divisor = 1;  ///< Of the width and the height.
   int samples = 1;
+  int kept = 0;  ///< How many of the samples are those of the passes before.
 };
 
 struct Frame {
@@ -47,7 +55,8 @@ struct Frame {
   RenderResult result;
   Size size;
   std::vector<Pixel> pixels;
-  double heat_top = 0;               ///< The end of the heat map's scale.
+  std::optional<study::Grid> heat;   ///< Its values, if the request has one.
+  double heat_top = 1;               ///< Its scale runs from 0 to this.
   std::optional<Counters> counters;  ///< The latest from this back end, perhaps of an earlier view.
 };
 
@@ -67,21 +76,28 @@ class Tracer {
   /// If a frame is ready, swaps it with `shown` and returns true.
   bool take(Frame& shown);
 
+  /// When the build that is under way began.
+  [[nodiscard]] std::optional<Clock::time_point> building_since() const;
+
  private:
   void run(const std::stop_token& quit);
   void answer(const std::stop_token& quit);
+  void refine(const std::stop_token& quit);
+  void accumulate(const std::stop_token& quit);
   bool show(Pass pass, const std::stop_token& quit, bool finished = false);
   void trace(Pass pass, const std::stop_token& stop);
   void build_world();
+  void note_building(std::optional<Clock::time_point> since);
 
   std::function<void()> wake_;
 
-  std::mutex mutex_;  // Guards this group.
+  mutable std::mutex mutex_;  // Guards this group.
   std::condition_variable_any changed_;
   Request wanted_;
   bool is_wanted_ = false;
   Frame ready_;
   bool is_ready_ = false;
+  std::optional<Clock::time_point> building_since_;
   std::stop_source cancel_;
   Clock::time_point spared_until_;  ///< Until then a newer view does not cancel the pass.
 
@@ -92,6 +108,9 @@ class Tracer {
   std::shared_ptr<const World> world_;
   std::shared_ptr<const Draft> built_from_;
   Clock::duration build_time_{};
+  Clock::duration full_build_time_{};  ///< The longest that this scene has taken.
+  bool recentres_ = false;             ///< The next build is around where the camera is now.
+  Film film_;
   std::optional<double> seconds_a_pixel_;
   std::optional<Counters> counters_;
 

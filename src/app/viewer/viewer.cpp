@@ -1,6 +1,7 @@
 #include "app/viewer/viewer.hpp"
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -8,21 +9,24 @@
 #include "app/viewer/overlay.hpp"
 #include "app/viewer/window.hpp"
 #include "io/png.hpp"
-#include "io/report.hpp"
 
 namespace raylane::viewer {
 namespace {
 
+using namespace std::chrono_literals;
+
+/// Work that is over sooner is not worth a progress bar.
+constexpr auto blink = 250ms;
+
 double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 /// Handles input, asks for frames and shows them, until the user quits or `enough` is true.
-void run(Window& window, Session& session, const std::function<bool()>& enough) {
+void run(Window& window, Session& session, Tracer& tracer, const std::function<bool()>& enough) {
   Controls controls(session);
   Overlay overlay(window.scale());
-  Tracer tracer(Window::wake);
 
   auto last = Clock::now();
-  for (int wait = 0; session.state != Session::State::done && !enough();
+  for (int wait = 0; session.state < Session::State::done && !enough();
        wait = controls.flying() ? 4 : 100) {
     const bool was_flying = controls.flying();
     bool draw = window.handle_events(session, controls, wait);
@@ -35,48 +39,56 @@ void run(Window& window, Session& session, const std::function<bool()>& enough) 
     Canvas canvas = window.canvas();
     session.options.size = canvas.size();
     session.scale = window.scale();
-    tracer.request(session.request());
+    if (session.has_scene()) tracer.request(session.request());
     if (tracer.take(session.frame)) {
       session.note_frame();
       draw = true;
     }
+    const auto since = tracer.building_since();
+    session.building = since && (now - *since > blink || !session.frame.world);
+    if (session.building && !session.opening) session.busy_since = *since;
 
     if (!draw) continue;
     if (overlay.scale() != session.scale) overlay = Overlay(session.scale);
     overlay.draw(canvas, session);
     window.present(session.title());
   }
-  window.hide();  // A build cannot be cancelled, so the tracer may take a moment to stop.
 }
 
 }  // namespace
 
 int view(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);  // Unsaved edits must outlive whatever reads the messages.
-  Reading reading(options.file, options.mode, options.built_in_text);
-  for (const Diagnostic& diagnostic : reading.diagnostics) {
-    std::cerr << report(diagnostic, options.file.string());
-  }
-  if (!reading.scene) return 1;
-
   const bool scripted = options.frames > 0 || !options.screenshot.empty();
+  Session session({{}, Reading()}, options.render, std::cerr);
+  session.options.region.reset();
+  session.options.progress = {};
+  session.continuous = options.frames > 0;
+  session.path_samples = scripted ? 0 : 4096;
+  session.open(options.source);
+  if (scripted || session.opening->loading.ready(blink)) session.finish_opening();
+  if (session.state == Session::State::failed) return 1;
+
   const Display display;
   if (!display.visible() && !scripted) {
     std::cerr << "Error: No display to open a window on\n"
                  "  hint: `raylane render SCENE -o out.png` writes the picture to a file\n";
-    return 1;
+    std::_Exit(1);  // The file may still be being read.
   }
   if (!display.visible()) std::cerr << "Note: No display, so the window is drawn off screen\n";
 
-  const Size usual = reading.scene->resolution.value_or(RenderOptions{}.size);
-  Session session({options.file, options.mode, std::move(reading)}, options.render, std::cerr);
-  session.options.region.reset();
-  session.options.progress = {};
-  session.continuous = options.frames > 0;
-  Window window(display, session.title(),
-                options.size.value_or(scripted ? usual : display.fitted(usual)));
+  const auto size = [&] {
+    const Size usual = session.document.reading().scene->resolution.value_or(RenderOptions{}.size);
+    return options.size.value_or(scripted ? usual : display.fitted(usual));
+  };
+  Window window(display, session.title(), size());
+  Tracer tracer(Window::wake);
+  if (const Size first = size(); !session.has_scene()) {
+    run(window, session, tracer, [&] { return session.has_scene(); });
+    if (size() != first) window.resize(size());
+  }
 
-  const auto enough = [&] {
+  run(window, session, tracer, [&] {
     // A later fault is only shown, since the user may be able to undo what caused it.
     const std::string& error = session.frame.result.error;
     if (!error.empty() && (scripted || session.times.latest().empty())) {
@@ -84,9 +96,8 @@ int view(const Options& options) {
     }
     if (options.frames > 0) return session.times.full_size().frames >= options.frames;
     return scripted && session.frame.finished;
-  };
-  run(window, session, enough);
-  if (!scripted) return 0;
+  });
+  if (!scripted) window.end_process(session.state == Session::State::failed ? 1 : 0);
 
   if (const Pace pace = session.times.full_size(); options.frames > 0 && pace.frames > 0) {
     const RenderResult& result = session.frame.result;

@@ -1,7 +1,11 @@
 #include "app/viewer/window.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
+
+#include "app/viewer/x11_shift.hpp"
 
 namespace raylane::viewer {
 namespace {
@@ -14,10 +18,42 @@ T* checked(T* made) {
 
 std::string_view driver() { return SDL_GetCurrentVideoDriver(); }
 
+/// What the key that was just pressed types, if that is one ASCII sign other than a letter. On many
+/// keyboards a sign needs Shift or AltGr, and only the text that follows the press tells of it.
+std::optional<char> sign_typed() {
+  SDL_Event next;
+  if (SDL_PeepEvents(&next, 1, SDL_PEEKEVENT, SDL_KEYDOWN, SDL_TEXTINPUT) != 1 ||
+      next.type != SDL_TEXTINPUT) {
+    return std::nullopt;
+  }
+  const char sign = next.text.text[0];
+  if (sign <= ' ' || sign > '~' || next.text.text[1] != 0 || SDL_isalpha(sign)) return std::nullopt;
+  return sign;
+}
+
 Key key_of(const SDL_KeyboardEvent& event) {
   const auto has = [&](int modifiers) { return (event.keysym.mod & modifiers) != 0; };
-  return {SDL_GetKeyName(event.keysym.sym), has(KMOD_SHIFT), has(KMOD_CTRL | KMOD_GUI),
+  Key key{SDL_GetKeyName(event.keysym.sym), has(KMOD_SHIFT), has(KMOD_CTRL | KMOD_GUI),
           has(KMOD_ALT), event.repeat != 0};
+  // A letter of another alphabet stands for the key in its place on a US keyboard.
+  if (event.keysym.sym > 127 && (event.keysym.sym & SDLK_SCANCODE_MASK) == 0)
+    key.name = SDL_GetScancodeName(event.keysym.scancode);
+  if (const auto sign = event.state == SDL_PRESSED ? sign_typed() : std::nullopt) {
+    key.name = *sign;
+    key.alt = has(KMOD_LALT);  // The right one may be AltGr, which only chose the sign.
+  }
+  return key;
+}
+
+/// Left to itself, SDL would also take the console or the desktop of a machine that the user has
+/// reached over SSH. $SDL_VIDEODRIVER still has the last word.
+std::string session_drivers() {
+  const auto is_set = [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != 0;
+  };
+  return std::string(is_set("DISPLAY") ? "x11," : "") +
+         (is_set("WAYLAND_DISPLAY") ? "wayland," : "") + "offscreen";
 }
 
 }  // namespace
@@ -25,12 +61,12 @@ Key key_of(const SDL_KeyboardEvent& event) {
 Display::Display() {
   SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
   SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+  SDL_SetHint(SDL_HINT_VIDEODRIVER, session_drivers().c_str());
   if (SDL_InitSubSystem(SDL_INIT_VIDEO) != 0 && SDL_VideoInit("offscreen") != 0)
     checked<int>(nullptr);
   // SDL would send the pixels through OpenGL, which without a GPU costs more than tracing them.
   // X11 takes them as they are, in shared memory.
   if (driver() == "x11" || !visible()) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
-  SDL_StopTextInput();
 }
 
 Display::~Display() { SDL_Quit(); }
@@ -89,7 +125,14 @@ void Window::present(const std::string& title) {
   SDL_UpdateWindowSurface(window_.get());
 }
 
-void Window::hide() { SDL_HideWindow(window_.get()); }
+void Window::resize(Size size) { SDL_SetWindowSize(window_.get(), size.width, size.height); }
+
+void Window::end_process(int status) {
+  SDL_InitSubSystem(SDL_INIT_EVENTS);  // The tracer may yet send one.
+  SDL_VideoQuit();
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
 
 void Window::wake() {
   SDL_Event event{.type = SDL_USEREVENT};
@@ -110,10 +153,12 @@ bool Window::handle(const SDL_Event& event, Session& session, Controls& controls
   const auto pixel = [&](int x, int y) { return Point{int(x * density_), int(y * density_)}; };
   switch (event.type) {
     case SDL_QUIT:  // The close button, Ctrl+C or SIGTERM. The second time it insists.
-      session.state == Session::State::running ? session.ask_to_quit() : session.quit();
+      session.state == Session::State::asking && !session.next_source ? session.leave()
+                                                                      : session.ask_to_quit();
       return true;
     case SDL_WINDOWEVENT:
       if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) controls.release_all();
+      if (event.window.event == SDL_WINDOWEVENT_LEAVE) session.pointer.reset();
       measure();
       return true;
     case SDL_KEYDOWN:
@@ -133,7 +178,18 @@ bool Window::handle(const SDL_Event& event, Session& session, Controls& controls
       return true;
     case SDL_MOUSEMOTION:
       controls.pointer_moved(pixel(event.motion.x, event.motion.y));
-      return false;
+      return session.heat != nullptr;
+    case SDL_DROPFILE: {
+      // While another program drags, neither the mouse's events nor the keyboard's come here.
+      SDL_Point at, corner;
+      SDL_GetGlobalMouseState(&at.x, &at.y);
+      SDL_GetWindowPosition(window_.get(), &corner.x, &corner.y);
+      if (driver() == "x11") session.pointer = pixel(at.x - corner.x, at.y - corner.y);
+      const std::unique_ptr<char, decltype(&SDL_free)> file(event.drop.file, SDL_free);
+      session.drop(file.get(), driver() == "x11" ? x11_shift_is_down(window_.get())
+                                                 : (SDL_GetModState() & KMOD_SHIFT) != 0);
+      return true;
+    }
     case SDL_MOUSEWHEEL:
       controls.wheel(event.wheel.preciseY);
       return false;

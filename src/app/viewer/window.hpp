@@ -31,7 +31,10 @@ class Window {
   /// Pixels in a point: about 1, or 2 on a high-density screen.
   [[nodiscard]] double scale() const { return scale_; }
   void present(const std::string& title);
-  void hide();
+  void resize(Size size);
+  /// Closes the window and exits without waiting for other threads: neither reading a model nor
+  /// building its trees can be cancelled.
+  [[noreturn]] void end_process(int status);
 
   /// Waits at most so long for events, and handles all that there are. Returns whether to draw.
   bool handle_events(Session& session, Controls& controls, int milliseconds);

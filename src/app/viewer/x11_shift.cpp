@@ -1,0 +1,18 @@
+// A file of its own, and the last in its library, since Xlib's macros take common words.
+#include "app/viewer/x11_shift.hpp"
+
+#include <SDL_syswm.h>
+#include <X11/XKBlib.h>
+
+namespace raylane::viewer {
+
+bool x11_shift_is_down(SDL_Window* window) {
+  SDL_SysWMinfo system{};
+  SDL_VERSION(&system.version);
+  XkbStateRec state{};
+  return SDL_GetWindowWMInfo(window, &system) &&
+         XkbGetState(system.info.x11.display, XkbUseCoreKbd, &state) == Success &&
+         (state.mods & ShiftMask) != 0;
+}
+
+}  // namespace raylane::viewer
