@@ -1,5 +1,6 @@
 #include "core/pieces.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "core/shapes.hpp"
@@ -64,8 +65,15 @@ double Ruler::distance(const Shape& shape, const Vec3& point, double limit) {
   for_each_piece(*mesh, [&](const Piece& piece) {
     if (!is_near(bounds(piece))) return;
     const std::vector<Box>& runs = boxes_of(piece.data).runs;
+    // The nearest runs first, since what they find rules out most of the rest.
+    std::vector<std::pair<double, std::size_t>> by_gap;
     for (std::size_t r = 0; r < runs.size(); ++r) {
-      if (!is_near(piece.to_world(runs[r]))) continue;
+      const Box box = piece.to_world(runs[r]);
+      if (is_near(box)) by_gap.emplace_back(box.gap_to(point), r);
+    }
+    std::ranges::sort(by_gap);
+    for (const auto& [gap, r] : by_gap) {
+      if (gap > nearest) break;
       const std::size_t end = std::min((r + 1) * run, primitives_in(piece.data));
       for (std::size_t i = r * run; i < end; ++i) piece.with_primitive(i, measure);
     }

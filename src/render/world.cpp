@@ -135,7 +135,10 @@ PictureParts::PictureParts(const World& world, const World* previous)
                 : Ruler()),
       assembly(assembly_for_camera(world, previous, ruler)),
       scales(world.scene, ruler),
-      materials(world.scene, world.flat_shapes, *assembly),
+      materials(world.scene, world.flat_shapes, *assembly,
+                previous && previous->picture().assembly->flat == assembly->flat
+                    ? &previous->picture().materials
+                    : nullptr),
       lighting(world.scene, scales, assembly->flat->frame, ruler),
       warnings(world.repairs) {
   std::vector<Misfit> misfits = assembly->flat->misfits;

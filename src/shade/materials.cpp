@@ -68,6 +68,37 @@ double power_of(const Emitter& e) {
   return std::isfinite(area) ? area * (e.emission.x + e.emission.y + e.emission.z) : 0;
 }
 
+/// Gathers paints in runs, and copies nothing while they are those of an earlier list whose runs
+/// start at the same places.
+class PaintList {
+ public:
+  PaintList(std::shared_ptr<const std::vector<Paint>> earlier, std::size_t total)
+      : earlier_(earlier && earlier->size() == total ? std::move(earlier) : nullptr) {
+    if (!earlier_) own_.reserve(total);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  void append(const Paint& paint, std::size_t count) {
+    if (earlier_ && (*earlier_)[size_] != paint) {
+      own_.reserve(earlier_->size());
+      own_.assign(earlier_->data(), earlier_->data() + size_);
+      earlier_ = nullptr;
+    }
+    if (!earlier_) own_.insert(own_.end(), count, paint);
+    size_ += count;
+  }
+
+  std::shared_ptr<const std::vector<Paint>> finish() && {
+    return earlier_ ? earlier_ : std::make_shared<const std::vector<Paint>>(std::move(own_));
+  }
+
+ private:
+  std::shared_ptr<const std::vector<Paint>> earlier_;
+  std::vector<Paint> own_;
+  std::size_t size_ = 0;
+};
+
 }  // namespace
 
 Lottery::Lottery(const std::vector<double>& weights)
@@ -79,16 +110,18 @@ Lottery::Lottery(const std::vector<double>& weights)
   }
 }
 
-Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly)
+Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly,
+                     const Materials* earlier)
     : first_instance(std::int32_t(flat.primitive_count())) {
   const LocalFrame& frame = assembly.flat->frame;
   std::vector<Paint> of_instances;
-  paints.reserve(first_instance + assembly.instances.size());
+  PaintList list(earlier ? earlier->paint_store : nullptr,
+                 first_instance + assembly.instances.size());
 
   const auto add = [&](const Object& object, const Piece* piece) {
     const Material& m = object.material;
     const bool is_flat = !piece || flat.holds(*piece), has_pattern = m.checker || m.bump;
-    Finish finish{.material = &m, .first_primitive = is_flat ? std::int32_t(paints.size()) : 0};
+    Finish finish{.material = &m, .first_primitive = is_flat ? std::int32_t(list.size()) : 0};
     if (piece) fit_to(*piece, is_flat, finish);
     if (has_pattern) lay_out(object.shape, frame, finish);
     const bool has_details = finish.appearance || m.rough > 0 || m.glass > 0 || m.emit > 0;
@@ -113,7 +146,7 @@ Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& 
       paint.finish = std::int32_t(finishes.size());
       finishes.push_back(finish);
     }
-    is_flat ? void(paints.insert(paints.end(), count, paint)) : of_instances.push_back(paint);
+    is_flat ? list.append(paint, count) : of_instances.push_back(paint);
     smooth |= finish.smooth;
     patterned |= has_pattern;
     detailed |= has_details;
@@ -126,7 +159,9 @@ Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& 
     mesh ? for_each_piece(frame.to_local(*mesh), [&](const Piece& piece) { add(object, &piece); })
          : add(object, nullptr);
   }
-  paints.insert(paints.end(), of_instances.begin(), of_instances.end());
+  for (const Paint& paint : of_instances) list.append(paint, 1);
+  paint_store = std::move(list).finish();
+  paints = *paint_store;
 
   std::vector<double> powers(emitters.size());
   std::ranges::transform(emitters, powers.begin(), power_of);

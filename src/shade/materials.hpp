@@ -1,6 +1,8 @@
 /// What shading needs to know of each primitive.
 #pragma once
 
+#include <span>
+
 #include "core/appearance.hpp"
 #include "geometry/assembly.hpp"
 
@@ -12,6 +14,7 @@ struct Paint {
   std::int32_t colour = 0;      ///< 0xBBGGRR.
   float reflect = 0;            ///< The mirror's weight.
   std::int32_t finish = plain;  ///< An index into Materials::finishes.
+  bool operator==(const Paint&) const = default;
 };
 
 /// All that is rarer, or varies from point to point, for one object or one piece of a mesh.
@@ -60,10 +63,13 @@ struct Lottery {
 };
 
 struct Materials {
-  /// `flat` holds the pieces of the scene's meshes that are not the assembly's instances.
-  Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly);
+  /// `flat` holds the pieces of the scene's meshes that are not the assembly's instances. If
+  /// there is an `earlier`, it is for the same flat geometry, and paints that match are shared.
+  Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly,
+            const Materials* earlier = nullptr);
 
-  std::vector<Paint> paints;  ///< For each flat primitive, and then for each instance.
+  std::span<const Paint> paints;  ///< For each flat primitive, and then for each instance.
+  std::shared_ptr<const std::vector<Paint>> paint_store;
   std::int32_t first_instance = 0;
   std::vector<Finish> finishes;
   /// Whether any finish has each of these.
