@@ -25,7 +25,8 @@ void add_faces(const aiMesh& source, std::uint32_t first, MeshData& mesh, ModelR
         throw std::runtime_error(
             fmt::format("a face has vertex {} of only {}", corner, source.mNumVertices));
       }
-      if (!is_finite(mesh.vertices[corner += first]))
+      corner += first;
+      if (!is_finite(mesh.vertices[corner]))
         throw std::runtime_error("a face has a vertex that is not a finite number");
     }
     check_mesh_items(double(mesh.faces.size() + corners.size() - 2));

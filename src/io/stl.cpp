@@ -26,7 +26,8 @@ std::string checked_text(std::string_view file, const ModelReading& reading) {
       if (!same_letters(word, "vertex")) continue;
       text += corners++ % 3 == 0 ? "facet normal 0 0 1\nvertex" : "vertex";
       for (int i = 0; i < 3; ++i) {
-        if (!number_of(word = words.next()).valid()) {
+        word = words.next();
+        if (!number_of(word).valid()) {
           throw std::runtime_error(fmt::format(
               "line {}: expected three finite numbers, with decimal points", lines.number()));
         }

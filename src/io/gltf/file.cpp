@@ -82,7 +82,8 @@ struct Companions {
     Companions& all = *static_cast<Companions*>(self);
     try {
       const std::string content = read_file(find_companion(all.folder, name), limits::mesh_bytes);
-      if ((all.bytes += std::ssize(content)) > limits::mesh_bytes)
+      all.bytes += std::ssize(content);
+      if (all.bytes > limits::mesh_bytes)
         throw TooLarge(fmt::format("its files have over {} MiB", limits::mesh_bytes >> 20));
       out->assign(content.begin(), content.end());
       return true;

@@ -47,10 +47,12 @@ void Primitive::decompress(const Json& extension) {
 
   mode = TINYGLTF_MODE_TRIANGLES;
   constexpr std::size_t face_bytes = 3 * sizeof(std::uint32_t);
-  static_assert(sizeof(draco::Mesh::Face) == face_bytes);
   std::string& corners = storage_.emplace_back(mesh.num_faces() * face_bytes, '\0');
-  for (std::uint32_t i = 0; i < mesh.num_faces(); ++i)
-    std::memcpy(&corners[i * face_bytes], mesh.face(draco::FaceIndex(i)).data(), face_bytes);
+  for (std::uint32_t i = 0; i < mesh.num_faces(); ++i) {
+    const auto& [a, b, c] = mesh.face(draco::FaceIndex(i));
+    const std::array<std::uint32_t, 3> face{a.value(), b.value(), c.value()};
+    std::memcpy(&corners[i * face_bytes], face.data(), face_bytes);
+  }
   indices.emplace(corners, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT, 1, false);
 
   for (const auto& [name, accessor] : source_.attributes) {
