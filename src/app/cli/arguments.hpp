@@ -17,7 +17,17 @@
 
 namespace raylane::cli {
 
-enum class Command { view, render, study, compare, check, generate, raster_line, raster_fill, info };
+enum class Command {
+  view,
+  render,
+  study,
+  compare,
+  check,
+  generate,
+  raster_line,
+  raster_fill,
+  info
+};
 
 /// Each command reads the fields that it has flags for. A path that was not given is empty.
 struct Arguments {
