@@ -69,7 +69,6 @@ bool is_model(const fs::path& file) { return format_of(file) != nullptr; }
 
 Model read_model(const fs::path& file, ModelReading& reading) {
   Model model = format_of(file)->read(file, reading);
-  reading.report(1);
   if (primitives_in(model.mesh) > 0 || !model.mesh.parts.empty()) return model;
   if (reading.omissions.empty()) throw std::runtime_error("it has no faces");
   throw std::runtime_error("it has no faces, and these cannot be shown: " +

@@ -213,7 +213,6 @@ LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::
     return Reading(how, assets).read(text, objects, progress);
   };
   LoadResult result = read(mode);
-  if (progress) progress(1);
   if (result.scene) return result;
   const auto suggest = [&](ReadMode other, std::string_view advice) {
     if (other <= mode) return false;

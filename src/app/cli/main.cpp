@@ -1,6 +1,5 @@
 /// `raylane`: from the command line to a command. Those that only forward are here.
 #include <functional>
-#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -26,13 +25,7 @@ namespace {
 int view(const Arguments& arguments) {
   if constexpr (RAYLANE_HAS_VIEWER) {
     check_outputs(arguments);
-    // The file may be read again, and each reading gets a bar of its own.
-    std::optional<ProgressBar> bar;
-    LoadOptions load = arguments.load;
-    load.progress = [&](double share) {
-      share < 1 ? (bar ? *bar : bar.emplace())(share) : bar.reset();
-    };
-    return viewer::view({.source = {arguments.scene, arguments.mode, showcase, load},
+    return viewer::view({.source = {arguments.scene, arguments.mode, showcase, arguments.load},
                          .render = arguments.render,
                          .size = arguments.size,
                          .frames = arguments.frames,
