@@ -102,6 +102,10 @@ int main(int argc, char** argv) try {
     return motions.back()->session;
   };
   open("flying");
+  Session& edited = open("flying after an edit");
+  edited.select(0);
+  edited.edit([&](const Item& item) { return moved(item, {edited.step() / 100, 0, 0}); }, false);
+  edited.select({});
   open("dragging the first light").select(reading.scene->objects.size());
   open("dragging the first object").select(0);
   Session& with_sphere = open("dragging an added sphere");

@@ -152,7 +152,7 @@ std::string edited_line(std::string_view text, const Draft& draft, ItemId id,
                         const LoadOptions& load) {
   auto original = draft.original(id);
   const auto item = draft.find(id);
-  if (!original) return item ? "added: " + line_of(as_written(*item, load)) : "deleted";
+  if (!original) return "added: " + (item ? line_of(as_written(*item, load)) : "deleted again");
   // The line is rewritten by itself, where it is line 1.
   const int number = std::exchange(line_number(*original), 1);
   if (!item) return fmt::format("{}: deleted", number);
