@@ -55,7 +55,7 @@ struct Motion {
     fps.push_back(frames / spent);
     pixels_a_second.push_back(pixels / spent);
     session.camera() = camera;
-    if (selection) session.edit([&](const Item& /*now*/) { return item; }, false);
+    if (selection) session.edit([&](const Item& /*now*/) { return Item(item); }, false);
     rest();
   }
 };

@@ -45,8 +45,9 @@ void run(Window& window, Session& session, Tracer& tracer, const std::function<b
       draw = true;
     }
     const auto since = tracer.building_since();
-    session.building = since && (now - *since > blink || !session.frame.world);
-    if (session.building && !session.opening) session.busy_since = *since;
+    const bool awaits_first = !session.frame.world && session.frame.result.error.empty();
+    session.building = (since && now - *since > blink) || (session.has_scene() && awaits_first);
+    if (since && !session.opening) session.busy_since = *since;
 
     if (!draw) continue;
     if (overlay.scale() != session.scale) overlay = Overlay(session.scale);
