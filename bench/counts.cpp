@@ -1,7 +1,8 @@
-// raylane-counts: work that the machine's noise does not change. It prints the nodes and tests a
-// ray as JSON. Under `valgrind --tool=callgrind --instr-atstart=no` it also dumps each job's
-// instructions under the job's name. docs/benchmarks.md describes both.
+// raylane-counts [SCENES]: work that the machine's noise does not change. It prints the nodes and
+// tests a ray as JSON. Under `valgrind --tool=callgrind --instr-atstart=no` it also dumps each
+// job's instructions under the job's name. docs/benchmarks.md describes both.
 #include <iostream>
+#include <regex>
 
 #include <nlohmann/json.hpp>
 #include <tbb/global_control.h>
@@ -56,7 +57,8 @@ void count_frame(const Subject& subject, Json& counts) {
   }
 }
 
-Json count_all() {
+/// Of the scenes whose names hold a match for `filter`.
+Json count_all(const std::regex& filter) {
   std::vector<Subject> all;
   for (const Generator& kind : generators()) {
     all.emplace_back(std::string(kind.name), [kind] {
@@ -68,6 +70,7 @@ Json count_all() {
 
   Json counts;
   for (const Subject& subject : all) {
+    if (!std::regex_search(subject.name, filter)) continue;
     for (const Workload& work : workloads(subject, counted_side)) {
       Answers answers(*work.rays);
       count_instructions("trace/" + work.name, tracer(*subject.renderer, *work.rays, answers, {}),
@@ -78,9 +81,12 @@ Json count_all() {
         "build/" + subject.name, [&] { const Renderer built(subject.renderer->scene(), 1); },
         counts);
   }
-  const std::string text = to_text(find_generator("lattice")->make(3'700, default_seed));
-  count_instructions(
-      "parse/lattice", [&] { loaded(parse_scene(text)); }, counts);
+  if (std::regex_search("lattice", filter)) {
+    const std::string text = to_text(find_generator("lattice")->make(3'700, default_seed));
+    count_instructions(
+        "parse/lattice", [&] { loaded(parse_scene(text)); }, counts);
+  }
+  if (counts.empty()) throw std::runtime_error("no scene matches");
   return {{"backend", float_backends().back()},
           {"compiler", RAYLANE_COMPILER},
           {"processor", study::processor_name()},
@@ -90,9 +96,9 @@ Json count_all() {
 }  // namespace
 }  // namespace raylane::bench
 
-int main() try {
+int main(int argc, char** argv) try {
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  std::cout << raylane::bench::count_all().dump(1) << '\n';
+  std::cout << raylane::bench::count_all(std::regex(argc > 1 ? argv[1] : "")).dump(1) << '\n';
 } catch (const std::exception& error) {
   std::cerr << "raylane-counts: " << error.what() << '\n';
   return 1;

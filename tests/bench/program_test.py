@@ -116,11 +116,12 @@ class Program(unittest.TestCase):
     @unittest.skipUnless((BUILD / "bench/raylane-counts").exists(), "needs Valgrind")
     def test_tool_counts(self):
         subprocess.run([sys.executable, ROOT / "tools/bench", "count", "--build", BUILD,
-                        "--no-build", "--history", self.folder], check=True, capture_output=True)
+                        "--no-build", "--history", self.folder, "--filter", "few|smooth"],
+                       check=True, capture_output=True)
         jobs = json.loads(next(self.folder.glob("*.json")).read_text())["counts"]["jobs"]
         primary, frame = (jobs[name]["instructions"] for name in ("trace/few/primary", "frame/few"))
         self.assertTrue(256 * 256 < primary < frame)
-        self.assertGreater(jobs["rays/cloud/secondary"]["nodes_per_ray"],
+        self.assertGreater(jobs["rays/extension_mesh_smooth/secondary"]["nodes_per_ray"],
                            jobs["rays/few/secondary"]["nodes_per_ray"])
 
     @needs_embree

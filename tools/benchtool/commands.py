@@ -61,7 +61,7 @@ def run_command(args: argparse.Namespace) -> int:
 def take_counts(args: argparse.Namespace) -> Any:
     if not args.no_build and counts.available():
         suite.build(args.build, counts.PROGRAM)
-    return counts.take(args.build)
+    return counts.take(args.build, args.filter.pattern)
 
 
 def count_command(args: argparse.Namespace) -> int:
@@ -211,6 +211,8 @@ def parser() -> argparse.ArgumentParser:
     command.set_defaults(action=run_command)
     command = commands.add_parser("count", parents=[building, stored, drawing],
                                   help="count instructions, nodes and tests, which have no noise")
+    command.add_argument("--filter", type=pattern, default="", metavar="REGEX",
+                         help="only the scenes that match")
     command.set_defaults(action=count_command)
     command = commands.add_parser("ratios", parents=[running, stored, drawing],
                                   help="print our speed over Embree's as a Markdown table")

@@ -21,7 +21,7 @@ def available() -> bool:
     return shutil.which("valgrind") is not None
 
 
-def take(folder: Path) -> Any:
+def take(folder: Path, scenes: str) -> Any:
     """The program's JSON, with the instructions of each job that Callgrind counted."""
     if not available() or not (folder / PROGRAM).exists():
         raise Failure("counting needs Valgrind, and a build without sanitizers that was set up "
@@ -30,7 +30,7 @@ def take(folder: Path) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         process = subprocess.run(
             ["valgrind", "--quiet", "--tool=callgrind", "--instr-atstart=no", "--vgdb=no",
-             "--callgrind-out-file=dump", (folder / PROGRAM).absolute()],
+             "--callgrind-out-file=dump", (folder / PROGRAM).absolute(), scenes],
             stdout=subprocess.PIPE, cwd=scratch)
         if process.returncode != 0:
             raise Failure(f"counting failed with status {process.returncode}")
