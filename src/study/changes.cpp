@@ -43,6 +43,7 @@ std::vector<Candidate> candidates(const Frame& frame, const RenderOptions& now) 
       add(none, now.sorting ? "--no-sorting" : "without --no-sorting").sorting ^= true;
     }
     if (now.bounces > 1) halve("--bounces", &RenderOptions::bounces, now.bounces);
+    if (now.bounces > 3) add(look, "--bounces 1").bounces = 1;
   } else {
     if (now.ao_rays > 0) halve("--ao", &RenderOptions::ao_rays, now.ao_rays);
     if (now.ao_rays > 1) add(look, "--ao 0").ao_rays = 0;

@@ -81,7 +81,10 @@ std::vector<Coherence> compare_traversals(Lab& lab, const Frame& frame, double s
   lab.repeat(jobs, seconds);
 
   std::vector<Coherence> results;
-  for (const Contest& contest : contests) judge(lab, contest, results);
+  for (Contest& contest : contests) {
+    for (Trial& trial : contest.trials) trial.centre();
+    judge(lab, contest, results);
+  }
   return results;
 }
 

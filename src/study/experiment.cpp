@@ -45,6 +45,11 @@ const Trial& Experiment::other_picture(const RenderOptions& options) {
   return trials_.back();
 }
 
+void Experiment::run(double seconds) {
+  lab.repeat(jobs_, seconds);
+  for (Trial& trial : trials_) trial.centre();
+}
+
 Pending<FrameTime> time_steps(Experiment& experiment) {
   return [&base = experiment.base, &pilot = experiment.pilot] {
     FrameTime time{spread_of(base.seconds), {}, {}};

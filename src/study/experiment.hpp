@@ -19,7 +19,7 @@ class Experiment {
   const Trial& other_picture(const RenderOptions& options);
   void add(Job job) { jobs_.push_back(std::move(job)); }
 
-  void run(double seconds) { lab.repeat(jobs_, seconds); }
+  void run(double seconds);
 
   Lab& lab;
   const Frame& frame;

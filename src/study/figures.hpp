@@ -73,13 +73,9 @@ struct Rung {
   Agreement agreement{};
   double picture_share = 1, primitive_share = 1;  ///< What its runs covered between them.
 
-  /// Rounding may move a pixel in a thousand, and one ray of any sample. It sends a path another
-  /// way altogether, and each path has many chances of that.
-  [[nodiscard]] double tolerance() const {
-    return options.shading == Shading::path && !by_rays ? 0.02 : 0.001;
-  }
+  /// Rounding may move a pixel in a thousand, and one ray of any sample.
   [[nodiscard]] bool agrees() const {
-    return agreement.differing <= 1 || agreement.share() <= tolerance();
+    return agreement.differing <= 1 || agreement.share() <= 0.001;
   }
 };
 

@@ -112,18 +112,21 @@ std::string idle_lanes(const Figures& f) {
       kind_names[kind], percent(*utilisation(worst)));
 }
 
-/// The forced traversals that none is clearly faster than, such as "as tiles or as streams".
+/// Of the forced traversals, such as "as tiles (within noise: packets)". Empty with no such rays.
 std::string fastest_ways(const Figures& f, RayKind kind, Size size) {
-  std::string ways;
+  std::string best, rivals;
   for (const Coherence& c : f.coherence) {
     if (c.kind != kind || c.size != size || c.traversal == Traversal::automatic) continue;
-    if (c.behind_best.is_gain()) continue;
-    ways += ways.empty() ? "" : " or ";
-    ways += c.traversal == Traversal::single
-                ? "one at a time"
-                : fmt::format("as {}", traversal_names[std::size_t(c.traversal)]);
+    const std::string name(c.traversal == Traversal::single
+                               ? "single rays"
+                               : traversal_names[std::size_t(c.traversal)]);
+    if (c.behind_best.factor == 1) {
+      best = "as " + name;
+    } else if (!c.behind_best.is_gain()) {
+      rivals += (rivals.empty() ? "" : ", ") + name;
+    }
   }
-  return ways;
+  return rivals.empty() ? best : fmt::format("{} (within noise: {})", best, rivals);
 }
 
 std::string coherence(const Figures& f) {
@@ -181,9 +184,9 @@ std::string reason_for_tracing(const Figures& f, RayKind kind) {
           "help.";
     }
   }
-  if (each(Stage::primitive) > 2 * fan) {
+  if (each(Stage::primitive) > 4 * fan) {
     text +=
-        " That is over two full leaves a ray: look in the map of overlap for long, thin or "
+        " That is over four full leaves a ray: look in the map of overlap for long, thin or "
         "stacked faces, and split or remove them.";
   }
   if (kind == RayKind::shadow && f.lights > 1 && f.frame.options.shading == Shading::phong) {
@@ -225,18 +228,18 @@ std::vector<std::string> findings(const Figures& figures) {
   sentences.insert(sentences.end(), {ladder(figures), idle_lanes(figures), coherence(figures)});
   if (figures.scaling.size() > 1) sentences.push_back(threads(figures));
   if (figures.time.waiting > 0.05) {
-    sentences.push_back(fmt::format(
-        "The machine was busy: one thread waited for a processor {} of the time. That is left out "
-        "of its figures, but those of several threads are too low.",
-        percent(figures.time.waiting)));
+    sentences.push_back(
+        fmt::format("The machine was busy: one thread waited for a processor {} of the time. That "
+                    "is mostly left out "
+                    "of its figures, but those of several threads are too low.",
+                    percent(figures.time.waiting)));
   }
   for (const Rung& rung : figures.ladder) {
     if (rung.agrees()) continue;
     sentences.push_back(fmt::format(
-        "\"{}\" differs in {:.2f}% of the {} that were compared, past the {:g}% that counts as the "
+        "\"{}\" differs in {:.2f}% of the {} that were compared, past the 0.1% that counts as the "
         "same.",
-        rung.name, 100 * rung.agreement.share(), rung.by_rays ? "rays" : "pixels",
-        100 * rung.tolerance()));
+        rung.name, 100 * rung.agreement.share(), rung.by_rays ? "rays" : "pixels"));
   }
   return sentences;
 }

@@ -37,6 +37,23 @@ void Agreement::add(Pixel a, Pixel b) {
   differing += std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b)}) > 2;
 }
 
+void Trial::centre() {
+  const auto centre_runs = [&](std::vector<double>& runs, std::optional<Step> step) {
+    double sampled = 0, covered = 0;
+    for (int part = 0; part < std::min<int>(parts, runs.size()); ++part) {
+      std::vector<double> own;
+      for (std::size_t round = part; round < runs.size(); round += parts)
+        own.push_back(runs[round]);
+      const double share = pilot->share_in(pilot->sample(part, parts), step);
+      sampled += share * spread_of(own).median, covered += share;
+    }
+    const double mean = sampled / covered, median = spread_of(runs).median;
+    for (double& run : runs) run = median > 0 ? run * mean / median : mean;
+  };
+  centre_runs(seconds, std::nullopt);
+  for (std::size_t i = 0; i < steps; ++i) centre_runs(step_seconds[i], Step(i));
+}
+
 void Lab::begin(double share) { from_ = std::exchange(to_, std::min(1.0, to_ + share)); }
 
 void Lab::report(double share_of_work) {
@@ -114,12 +131,7 @@ void Lab::run(Trial& trial, int round) {
   for (std::size_t i = 0; i < steps; ++i) {
     trial.step_seconds[i].push_back(seconds[i] / pilot.share_in(blocks, Step(i)));
   }
-  for (std::size_t depth = 0; depth < timed.bounces.size(); ++depth) {
-    Bounce& all = trial.bounces[depth];
-    all.shading += timed.bounces[depth].shading;
-    all.trace_seconds += timed.bounces[depth].trace_seconds;
-    all.shade_seconds += timed.bounces[depth].shade_seconds;
-  }
+  if (trial.options.shading == Shading::path) trial.bounces.push_back(timed.bounces);
   if (round < trial.parts) compare(trial, blocks);
 }
 

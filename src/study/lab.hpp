@@ -39,11 +39,16 @@ struct Trial {
   std::vector<double> seconds{};
   std::array<std::vector<double>, steps> step_seconds{};
 
+  std::vector<Bounces> bounces{};  ///< For each run of paths, as they were measured.
+
   // Of all runs together.
   double wall_seconds = 0, busy_seconds = 0;  ///< In its blocks: by the clock, and on a processor.
-  Bounces bounces{};
   Agreement agreement{};
   std::int64_t pixels = 0;  ///< Painted at least once.
+
+  /// Once all have run, scales the runs so that their median is the mean of the samples, each at
+  /// its own median. Else the few samples that hold the slowest blocks would not count.
+  void centre();
 };
 
 /// Thrown by the lab when a frame is refused or cancelled.

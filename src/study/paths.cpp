@@ -43,10 +43,16 @@ Pending<Paths> follow_paths(Experiment& experiment, const FrameTime& time) {
 
   return [=, &experiment, &time] {
     // The bounces divide up the frame's own steps, so that the two charts agree.
-    const Bounces& timed = experiment.base.bounces;
+    Bounces timed{};
     double tracing = 0, shading = 0, frame_tracing = 0;
-    for (const Bounce& bounce : timed)
-      tracing += bounce.trace_seconds, shading += bounce.shade_seconds;
+    for (std::size_t depth = 0; depth < timed.size(); ++depth) {
+      const auto median = [&](double Bounce::*seconds) {
+        std::vector<double> runs;
+        for (const Bounces& run : experiment.base.bounces) runs.push_back(run[depth].*seconds);
+        return timed[depth].*seconds = spread_of(runs).median;
+      };
+      tracing += median(&Bounce::trace_seconds), shading += median(&Bounce::shade_seconds);
+    }
     for (const Step step : tracing_steps)
       frame_tracing += time.step_seconds[std::size_t(step)].median;
     const double frame_shading = time.step_seconds[std::size_t(Step::surface)].median +
@@ -58,10 +64,12 @@ Pending<Paths> follow_paths(Experiment& experiment, const FrameTime& time) {
     for (std::size_t depth = 0; depth < timed.size(); ++depth) {
       const Bounce& counted = experiment.frame.bounces[depth];
       if (counted.rays == 0) break;
-      paths.depths.push_back(
-          {counted.rays, counted.shadow_rays, frame_tracing * timed[depth].trace_seconds / tracing,
-           frame_shading * timed[depth].shade_seconds / shading, std::nullopt,
-           utilisation(counted.shading), utilisation(neither->bounces[depth].shading)});
+      LaneCount uncompacted;
+      for (const Bounces& run : neither->bounces) uncompacted += run[depth].shading;
+      paths.depths.push_back({counted.rays, counted.shadow_rays,
+                              frame_tracing * timed[depth].trace_seconds / tracing,
+                              frame_shading * timed[depth].shade_seconds / shading, std::nullopt,
+                              utilisation(counted.shading), utilisation(uncompacted)});
     }
     count_tracing(experiment, paths.depths);
     return paths;

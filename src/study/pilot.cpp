@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <random>
 
 namespace raylane::study {
 
@@ -12,7 +11,11 @@ StepSeconds processor_seconds(const BlockWork& block) {
   StepSeconds seconds = block.step_seconds;
   const double by_wall = sum_of(seconds);
   // A coarse clock may not have ticked.
-  if (by_wall > block.seconds && block.seconds > 0) {
+  if (block.seconds == 0 || by_wall <= block.seconds) return seconds;
+  // One wait falls in one step, and mostly makes it the longest.
+  if (double& longest = *std::ranges::max_element(seconds); longest > by_wall - block.seconds) {
+    longest -= by_wall - block.seconds;
+  } else {
     for (double& step : seconds) step *= block.seconds / by_wall;
   }
   return seconds;
@@ -28,11 +31,20 @@ Pilot::Pilot(Size size, RayCounts rays, std::vector<StepSeconds> timed)
 }
 
 std::vector<int> Pilot::sample(int index, int parts) const {
-  std::mt19937 random(parts);
+  // Owen's scrambling: halve each run of ranks again and again, and toss a coin for which half
+  // goes with which value of the index's next bit.
+  const auto coin = [](std::uint64_t first, std::uint64_t half) {
+    std::uint64_t bits = (first + half) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U;
+    return bits >> 63 != 0;
+  };
   std::vector<int> chosen;
-  for (std::size_t first = 0; first < by_time_.size(); first += parts) {
-    const std::size_t rank = first + (random() + std::size_t(index)) % parts;
-    if (rank < by_time_.size()) chosen.push_back(by_time_[rank]);
+  for (std::size_t rank = 0; rank < by_time_.size(); rank += parts) {
+    std::size_t drawn = rank;
+    for (int half = parts / 2; half > 0; half /= 2) {
+      if (coin(drawn, half) != ((index & half) != 0)) drawn += half;
+    }
+    if (drawn < by_time_.size()) chosen.push_back(by_time_[drawn]);
   }
   std::ranges::sort(chosen);
   return chosen;

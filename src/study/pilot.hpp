@@ -23,7 +23,8 @@ class Pilot {
   Pilot(Size size, RayCounts rays, std::vector<StepSeconds> blocks);
 
   /// One of `parts` samples that together hold each block once. The blocks are ranked by their
-  /// time, and a seeded draw deals one of every `parts` in a row to each sample.
+  /// time, and a seeded draw deals one of every `parts` in a row to each sample. `parts` is a
+  /// power of two, and a smaller sample lies within the larger one of the same index.
   [[nodiscard]] std::vector<int> sample(int index, int parts) const;
 
   /// The share of the frame's time, or of one step's, that these blocks took.

@@ -139,7 +139,7 @@ TEST_CASE("the sentences follow from the figures, and name their conditions") {
             "At 192x64 on avx2, 67% of all lanes do needed work. Of the idle ones, 80% are in "
             "primitive tests for shadow rays, where utilisation is 20%.",
             "At 192x64 on one avx2 thread, primary rays go fastest as tiles, and random bounces as "
-            "streams or one at a time. At 8x8, primary rays go fastest as packets.",
+            "single rays (within noise: streams). At 8x8, primary rays go fastest as packets.",
             "At 192x64, 4 threads are 3 times (2.7 to 3.3) as fast as one, which is 75% of the "
             "ideal."});
 

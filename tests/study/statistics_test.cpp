@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "study/pilot.hpp"
+#include "study/lab.hpp"
 #include "support/catch.hpp"
 
 using namespace raylane;
@@ -57,6 +57,7 @@ TEST_CASE(
     CHECK(pilot.share_in(sample) == Approx(1.0 / 8));
     CHECK(pilot.share_in(sample, Step::shadow) == Approx(1.0 / 8));  // No block has any.
     CHECK(sample == pilot.sample(index + 8, 8));
+    CHECK(std::ranges::includes(pilot.sample(index, 4), sample));
     all.insert(all.end(), sample.begin(), sample.end());
   }
   std::ranges::sort(all);
@@ -64,7 +65,16 @@ TEST_CASE(
   CHECK(all == expected);
 }
 
+TEST_CASE("one slow sample counts in a trial's time, and one slow run of a sample does not") {
+  const Pilot pilot({256, 64}, {}, std::vector(4, StepSeconds{1}));
+  Trial trial{{}, &pilot, nullptr, 4, {1, 1, 1, 5, 1, 9, 1, 5, 1, 1, 1, 5}};
+  trial.step_seconds.fill(trial.seconds);
+  trial.centre();
+  CHECK(spread_of(trial.seconds).median == Approx(2));
+}
+
 TEST_CASE("the wait for a processor is taken out of a block's steps") {
-  CHECK(processor_seconds({.step_seconds = {2, 6}, .seconds = 4}) == StepSeconds{1, 3});
+  CHECK(processor_seconds({.step_seconds = {2, 6}, .seconds = 4}) == StepSeconds{2, 2});
+  CHECK(processor_seconds({.step_seconds = {4, 4}, .seconds = 2}) == StepSeconds{1, 1});
   CHECK(processor_seconds({.step_seconds = {2, 6}, .seconds = 0}) == StepSeconds{2, 6});
 }

@@ -115,9 +115,11 @@ function ladderSection() {
       [card('Speed as each idea is added',
           'The median, with whiskers from the slowest run to the fastest; in brackets, the gain over the rung before.',
           chart({labels: ladder.map(rung => rung.name), by: 'Rung', unit: 'Mrays/s', log: true,
-                 series: [{...speeds, notes, more: {...gainColumns(gains), 'Runs': ladder.map(rung => rung.runs)}}]}))],
-      [card('What each rung changes', null, table(['Rung', 'Gain, and its interval', 'Change', 'Traced', 'Differing, %'],
-          ladder.map(rung => [rung.name, rung.gain && gainText(rung.gain), rung.change, covered(rung.sample), 100 * rung.differing_pixels])))]);
+                 series: [{...speeds, notes, more: {...gainColumns(gains), 'Runs': ladder.map(rung => rung.runs),
+                                                    'Differing, %': ladder.map(rung => 100 * rung.differing_pixels)}}]}))],
+      [card('What each rung changes', null, table(['Rung', 'Gain, and its interval', 'Traced'], ladder.map(rung =>
+        [element('span', {}, element('strong', {}, `${rung.name}. `), rung.change),
+         rung.gain && {value: rung.gain.factor, shown: gainText(rung.gain)}, covered(rung.sample)])))]);
 }
 
 function heatSection() {
