@@ -56,6 +56,15 @@ std::vector<Candidate> candidates(const Frame& frame, const RenderOptions& now) 
   return all;
 }
 
+bool shortens(const std::vector<double>& before, const std::vector<double>& after) {
+  // A step may be missing from a run, and then there is no ratio.
+  if (std::ranges::min(before) == 0 || std::ranges::min(after) == 0) {
+    return std::ranges::max(after) == 0 && std::ranges::max(before) > 0;
+  }
+  const Gain gain = gain_of(before, after);
+  return gain.is_gain() && gain.factor > 1 / 0.9;
+}
+
 }  // namespace
 
 Pending<std::vector<Change>> try_changes(Experiment& experiment) {
@@ -70,7 +79,8 @@ Pending<std::vector<Change>> try_changes(Experiment& experiment) {
     for (auto [change, trial] : tried) {
       change.gain = gain_of(base.seconds, trial->seconds);
       for (std::size_t i = 0; i < steps; ++i) {
-        change.step_seconds[i] = spread_of(trial->step_seconds[i]).median;
+        if (shortens(base.step_seconds[i], trial->step_seconds[i]))
+          change.shortened.push_back(Step(i));
       }
       changes.push_back(change);
     }

@@ -73,9 +73,13 @@ struct Rung {
   Agreement agreement{};
   double picture_share = 1, primitive_share = 1;  ///< What its runs covered between them.
 
-  /// Rounding may move a pixel in a thousand, and one ray of any sample.
+  /// Rounding may move a pixel in a thousand, and one ray of any sample. It can send a path another
+  /// way altogether, and does so more often with each bounce.
+  [[nodiscard]] double tolerance() const {
+    return options.shading == Shading::path && !by_rays ? 0.02 : 0.001;
+  }
   [[nodiscard]] bool agrees() const {
-    return agreement.differing <= 1 || agreement.share() <= 0.001;
+    return agreement.differing <= 1 || agreement.share() <= tolerance();
   }
 };
 
@@ -114,7 +118,7 @@ struct Change {
   std::string option;  ///< As it is typed, or words for one that is left out.
   Effect effect = Effect::none;
   Gain gain{};
-  StepSeconds step_seconds{};
+  std::vector<Step> shortened{};  ///< Clearly, and by a tenth or more.
 };
 
 /// One of the steps that take most of the frame.
@@ -164,6 +168,7 @@ struct Map {
 struct Figures {
   std::string scene_name;
   std::size_t objects = 0, lights = 0;
+  std::int64_t placed_primitives = 0;  ///< With each instance's.
   double build_seconds = 0;
   BvhShape bvh;
   Frame frame;

@@ -46,10 +46,12 @@ std::string costliest(const Figures& f) {
   std::string text =
       fmt::format("{}, the longest step is {}, at {}.", conditions(f),
                   step_names[std::size_t(spot.step)].words, percent(f.time.share(spot.step)));
-  if (!spot.blamed.empty()) {
-    const Thing& thing = f.sight.things[spot.blamed[0].thing];
+  const auto object =
+      std::ranges::find_if(spot.blamed, [](const auto& b) { return b.thing != Sight::background; });
+  if (object != spot.blamed.end()) {
+    const Thing& thing = f.sight.things[object->thing];
     text += fmt::format(" {} of that is for {}, which fills {} of the picture.",
-                        percent(spot.blamed[0].share), thing.name, percent(thing.picture_share));
+                        percent(object->share), thing.name, percent(thing.picture_share));
   }
   if (!spot.change) return text + " No option that was tried clearly shortens it.";
   const Change& change = f.changes[*spot.change];
@@ -237,9 +239,10 @@ std::vector<std::string> findings(const Figures& figures) {
   for (const Rung& rung : figures.ladder) {
     if (rung.agrees()) continue;
     sentences.push_back(fmt::format(
-        "\"{}\" differs in {:.2f}% of the {} that were compared, past the 0.1% that counts as the "
+        "\"{}\" differs in {:.2f}% of the {} that were compared, past the {:g}% that counts as the "
         "same.",
-        rung.name, 100 * rung.agreement.share(), rung.by_rays ? "rays" : "pixels"));
+        rung.name, 100 * rung.agreement.share(), rung.by_rays ? "rays" : "pixels",
+        100 * rung.tolerance()));
   }
   return sentences;
 }

@@ -71,7 +71,7 @@ std::vector<Hotspot::Blamed> blame(const Sight& sight, const std::vector<double>
   return all;
 }
 
-/// Of the changes that are clearly faster and shorten this step by a tenth: one that harms the
+/// Of the changes that are clearly faster and shorten this step: one that harms the
 /// picture least, and of those the fastest.
 std::optional<std::size_t> best_change(const Figures& f, Step step) {
   const auto rank = [&](std::size_t i) {
@@ -80,9 +80,7 @@ std::optional<std::size_t> best_change(const Figures& f, Step step) {
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < f.changes.size(); ++i) {
     const Change& change = f.changes[i];
-    const bool helps =
-        change.gain.is_gain() && change.step_seconds[std::size_t(step)] <
-                                     0.9 * f.time.step_seconds[std::size_t(step)].median;
+    const bool helps = change.gain.is_gain() && std::ranges::count(change.shortened, step) > 0;
     if (helps && (!best || rank(i) < rank(*best))) best = i;
   }
   return best;

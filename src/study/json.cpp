@@ -1,5 +1,7 @@
 #include "study/json.hpp"
 
+#include <numeric>
+
 #include <nlohmann/json.hpp>
 
 #include "io/report.hpp"
@@ -176,10 +178,12 @@ Json json(const BvhShape& bvh) {
           {"overlap_by_depth", bvh.overlap_by_depth}};
 }
 
-/// The mean, over the points that are seen.
+/// The mean, over the points that are seen and lie in the tree.
 std::optional<double> leaves_around_a_point(const Sight& sight) {
-  if (sight.things.size() < 2) return std::nullopt;
-  return sight.overlap.mean() / (1 - sight.things[0].picture_share);
+  const std::vector<float>& leaves = sight.overlap.values;
+  const auto points = std::ranges::count_if(leaves, [](float count) { return count > 0; });
+  if (points == 0) return std::nullopt;
+  return std::accumulate(leaves.begin(), leaves.end(), 0.0) / points;
 }
 
 template <class T>
@@ -217,6 +221,7 @@ std::string to_json(const Figures& f) {
   for (std::size_t i = 0; i < Types::size; ++i) {
     out["scene"]["primitives"][Types::names[i]] = f.bvh.primitives_by_type[i];
   }
+  out["scene"]["placed_primitives"] = f.placed_primitives;
   out["frame"]["utilisation"] = json(utilisation(f.frame.counters));
   for (std::size_t k = 0; k < ray_kinds; ++k) {
     out["lane_utilisation"][kind_names[k]] = json(utilisation(f.frame.counters, RayKind(k)));

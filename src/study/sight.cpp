@@ -55,7 +55,7 @@ class Namer {
     if (data.faces.empty()) return name;
     const Joins& joins = joins_of(data);
     const std::int32_t first = joins.first[origin.face], count = joins.count[first];
-    if (count == std::ssize(data.faces)) return name;
+    if (count > 0.99 * data.faces.size()) return name;
     if (count == 1) return fmt::format("face {} of {}", first + 1, name);
     return fmt::format("the {} joined faces from face {} of {}", count, first + 1, name);
   }
@@ -189,7 +189,7 @@ Sight look(const World& world, const RenderOptions& options, int cell_side) {
 
   const double pixels = double(options.size.width) * options.size.height;
   for (std::size_t cell = 0; cell < hits.size(); ++cell) {
-    int thing = 0;
+    int thing = Sight::background;
     if (const Hit& hit = hits[cell]; hit.number != no_hit) {
       thing = thing_of[std::ranges::lower_bound(numbers, hit.number) - numbers.begin()];
       sight.overlap.values[cell] = overlap_at(*world.picture().assembly, rays[cell], hit);

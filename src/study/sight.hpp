@@ -16,7 +16,9 @@ struct Thing {
 };
 
 struct Sight {
-  std::vector<Thing> things;  ///< The first is the background.
+  static constexpr int background = 0;  ///< The first thing.
+
+  std::vector<Thing> things;
   std::vector<int> thing_in;  ///< For each cell, at its middle.
   Grid overlap;               ///< The leaves whose boxes hold the point that is seen.
 };

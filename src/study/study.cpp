@@ -105,6 +105,7 @@ Figures measure(const World& world, const Settings& settings) {
   figures.scene_name = settings.scene_name;
   figures.objects = world.scene.objects.size();
   figures.lights = world.scene.lights.size();
+  figures.placed_primitives = world.shapes.primitive_count();
   figures.bvh = shape_of(*world.picture().assembly);
 
   Lab lab(world, settings.frame.progress);

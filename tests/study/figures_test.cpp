@@ -59,10 +59,9 @@ Figures example() {
   cells.values[5] = cells.values[11] = 2;
   f.maps = {{heats[0], {{std::nullopt, 0, 0, 1, cells}, {RayKind::shadow, 0, 0, 1, cells}}}};
 
-  f.changes = {
-      {"--size 96x32", Change::Effect::size, gain(3), {}},
-      {"--traversal single", Change::Effect::none, gain(1.05), {}},
-      {"--traversal tiles", Change::Effect::none, gain(1.2), {0.0005, 0.003, 0.002, 0.002}}};
+  f.changes = {{"--size 96x32", Change::Effect::size, gain(3), {Step::primary, Step::shadow}},
+               {"--traversal single", Change::Effect::none, gain(1.05), {Step::primary}},
+               {"--traversal tiles", Change::Effect::none, gain(1.2), {Step::shadow}}};
   f.hotspots = find_hotspots(f);
   return f;
 }

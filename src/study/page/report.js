@@ -239,7 +239,7 @@ function bvhSection() {
   section('The BVH', `A node has up to ${bvh.fan} children, and a leaf up to ${bvh.fan} primitives of one type. ` +
       'Planes have no bounds, so they stay outside it.', [
     card('Where boxes overlap', 'The leaves whose boxes hold the point that is seen. Near 1 is ideal: a ray may have to test them all.' +
-        (bvh.leaves_around_a_point == null ? '' : ` Mean ${number(bvh.leaves_around_a_point)}, where something is seen.`),
+        (bvh.leaves_around_a_point == null ? '' : ` Mean ${number(bvh.leaves_around_a_point)}, where there is any.`),
         heatMap(maps.overlap.all, 'overlap', 'leaves')),
     leaves > 0 && card('Quality', 'The surface-area cost is what a random line through the root meets, if no hit stops it.',
         table(['Surface-area cost', 'A line'], [['Nodes', bvh.surface_area_cost.nodes], ['Primitive tests', bvh.surface_area_cost.tests]]),
@@ -249,7 +249,8 @@ function bvhSection() {
   ], [
     card('Size and memory', bvh.instances > 0 && 'A mesh counts once, however many instances it has.', table(['', ''], [
       ...types.map(([type, count]) => [`${capital(type)}s`, count]),
-      ['Instances', bvh.instances], ['Nodes', bvh.nodes], ['Leaves', leaves],
+      ...bvh.instances > 0 ? [['Instances', bvh.instances], ['Primitives as placed', study.scene.placed_primitives]] : [],
+      ['Nodes', bvh.nodes], ['Leaves', leaves],
       ['Children a node', bvh.nodes ? bvh.children / bvh.nodes : null],
       ['Memory for nodes', bytes(bvh.node_bytes)], ['Memory for leaves', bytes(bvh.leaf_bytes)],
       ['Bytes a primitive', primitives ? memory / primitives : null],
