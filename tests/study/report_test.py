@@ -76,7 +76,8 @@ class Report(unittest.TestCase):
             ladder = "Object.values(Chart.instances).find(plot => plot.data.labels.includes('BVH'))"
             self.assertEqual(page.evaluate(ladder + ".data.datasets[0].data"),
                              [rung["rays_per_second"]["median"] * 1e-6 for rung in study["ladder"]])
-            self.assertIn("Gain", page.evaluate(ladder + ".canvas.parentNode.nextSibling.textContent"))
+            table = page.evaluate(ladder + ".canvas.parentNode.nextSibling.textContent")
+            self.assertIn("Gain", table)
             self.assertEqual(page.evaluate("document.images[0].naturalWidth"), 161)
             text = page.evaluate("document.body.innerText")
             for sentence in study["findings"]:
@@ -105,7 +106,8 @@ class Report(unittest.TestCase):
             self.assertEqual(page.evaluate(reading), "1 tests a pixel at 80, 48: the background")
             for _ in range(3):
                 page.press("ArrowDown", 40)
-            self.assertEqual(page.evaluate(reading), "1 tests a pixel at 80, 51: the plane on line 4")
+            self.assertEqual(page.evaluate(reading),
+                             "1 tests a pixel at 80, 51: the plane on line 4")
 
     @needs_browser
     def test_scenes_with_little_to_count(self):
@@ -198,7 +200,7 @@ class Comparison(unittest.TestCase):
     def test_what_is_not_a_study_is_refused(self):
         for self.new in ["", "[" * 100_000, "[1]", {}, {**self.old, "version": 2},
                          {**self.old, "ladder": 3}, {**self.old, "ladder": [{}]},
-                         {**self.old, "frame_time": {"size": self.old["frame"]["size"], "steps": []}}]:
+                         {**self.old, "frame_time": {**self.old["frame_time"], "steps": []}}]:
             _, message = self.compare("-o", "page.html", status=1)
             self.assertIn("b.json is not from `raylane study --json`", message)
         self.assertFalse((self.folder / "page.html").exists())
@@ -207,8 +209,8 @@ class Comparison(unittest.TestCase):
     @needs_browser
     def test_the_page_sets_a_stored_study_beside_a_fresh_one(self):
         (self.folder / "<script>.rt").write_text(SHOWCASE)
-        subprocess.run([RAYLANE, "study", "<script>.rt", "-o", "s.html", "--json", "s.json", "--size",
-                        "161x99", "--seconds", "0.1"], cwd=self.folder, check=True,
+        subprocess.run([RAYLANE, "study", "<script>.rt", "-o", "s.html", "--json", "s.json",
+                        "--size", "161x99", "--seconds", "0.1"], cwd=self.folder, check=True,
                        stdout=subprocess.DEVNULL)
         self.new = (self.folder / "s.json").read_text()
         lines, _ = self.compare("-o", "page.html")

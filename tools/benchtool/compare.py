@@ -158,8 +158,9 @@ def judge_groups(shifts: dict[str, float], controls: list[float], threshold: flo
         shift = statistics.fmean(sample) - statistics.fmean(controls or [0])
         reach = quantile * math.sqrt(variance * sum(1 / len(s) for s in (sample, controls) if s))
         shown = abs(shift) > least and abs(shift) - reach > least / 2
+        verdict = SAME if not shown else SLOWER if shift > 0 else FASTER
         return Group(name, len(sample), math.exp(shift), math.exp(shift - reach),
-                     math.exp(shift + reach), SAME if not shown else SLOWER if shift > 0 else FASTER)
+                     math.exp(shift + reach), verdict)
 
     return [judge(*group) for group in groups]
 
