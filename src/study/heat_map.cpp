@@ -76,7 +76,8 @@ float percentile_99_by_area(const Grid& grid) {
   std::ranges::sort(cells, std::greater{}, [&](std::size_t cell) { return grid.values[cell]; });
   double left = 0.01 * grid.picture.width * grid.picture.height;
   for (const std::size_t cell : cells) {
-    if ((left -= grid.pixels_in(cell)) < 0) return grid.values[cell];
+    left -= grid.pixels_in(cell);
+    if (left < 0) return grid.values[cell];
   }
   return 0;
 }

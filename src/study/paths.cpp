@@ -48,6 +48,7 @@ Pending<Paths> follow_paths(Experiment& experiment, const FrameTime& time) {
     for (std::size_t depth = 0; depth < timed.size(); ++depth) {
       const auto median = [&](double Bounce::*seconds) {
         std::vector<double> runs;
+        runs.reserve(experiment.base.bounces.size());
         for (const Bounces& run : experiment.base.bounces) runs.push_back(run[depth].*seconds);
         return timed[depth].*seconds = spread_of(runs).median;
       };
