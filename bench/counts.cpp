@@ -10,9 +10,9 @@
 
 #include "generate/generate.hpp"
 #include "io/writer.hpp"
-#include "render/frame.hpp"
 #include "study/figures.hpp"
 #include "study/machine.hpp"
+#include "study/measurement.hpp"
 #include "tracer.hpp"
 #include "workloads.hpp"
 

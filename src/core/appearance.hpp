@@ -31,17 +31,17 @@ struct ModelMaterial {
   bool thin = true;        ///< What it transmits goes straight on, as through a pane.
   float alpha_cutoff = 0;  ///< Where alpha is below this there is no surface.
   float normal_scale = 1;
-  Texture colour_map, emission_map;  ///< In sRGB.
-  Texture metal_rough_map;           ///< Roughness in green, and metallic in blue.
-  Texture normal_map;                ///< Red runs along u, and green up the image.
+  Texture colour_map{}, emission_map{};  ///< In sRGB.
+  Texture metal_rough_map{};             ///< Roughness in green, and metallic in blue.
+  Texture normal_map{};                  ///< Red runs along u, and green up the image.
 };
 
 /// Each array but `materials` is empty, or has a value for each face or vertex of its MeshData.
 struct Appearance {
   std::vector<std::shared_ptr<const ModelMaterial>> materials;  ///< At least one.
-  std::vector<std::uint32_t> face_materials;                    ///< Empty: all have the first.
-  std::array<std::vector<std::array<float, 2>>, 2> uv;
-  std::vector<Rgba> vertex_colours;  ///< They multiply the material's.
+  std::vector<std::uint32_t> face_materials{};                  ///< Empty: all have the first.
+  std::array<std::vector<std::array<float, 2>>, 2> uv{};
+  std::vector<Rgba> vertex_colours{};  ///< They multiply the material's.
 };
 
 }  // namespace raylane

@@ -32,7 +32,7 @@ PatternFrame::PatternFrame(const Shape& shape) {
 }
 
 Scales::Scales(const Scene& scene, Ruler& ruler) {
-  const Extent extent = extent_of(scene, ruler);
+  Extent extent = extent_of(scene, ruler);
   ao_reach = extent.radius / 2;
   half_depth = std::max(length(extent.centre - scene.camera.position), extent.radius);
 
@@ -46,6 +46,16 @@ Scales::Scales(const Scene& scene, Ruler& ruler) {
       const double gap = ruler.distance(object.shape, light, 2 * light_radius[i]);
       light_radius[i] = std::min(light_radius[i], std::abs(gap) / 2);
     }
+  }
+  // A room is one object, so a ball or two beside it must not pass for the scene.
+  for (const Object& object : scene.objects) {
+    const Mesh* mesh = std::get_if<Mesh>(&object.shape);
+    if (!mesh ||
+        (mesh->data->faces.size() < 100 * scene.objects.size() && mesh->data->parts.empty()))
+      continue;
+    const Box box = ruler.bounds(object.shape);
+    if (length(box.diagonal()) / 2 > extent.radius && !box.empty())
+      extent = {box.centre(), length(box.diagonal()) / 2};
   }
   for (const Light& light : scene.lights) {
     const double away = std::max(length(light.position - extent.centre), extent.radius / 2);
@@ -66,18 +76,23 @@ Vec3 linear_colour(Colour colour) {
   return {linear_of(colour.r / 255.0), linear_of(colour.g / 255.0), linear_of(colour.b / 255.0)};
 }
 
+template <std::size_t Size, class Value>
+static std::array<float, Size> table_of(const Value& value_at) {
+  std::array<float, Size> table{};
+  for (std::size_t i = 0; i < Size; ++i) table[i] = float(value_at(double(i) / (Size - 1)));
+  return table;
+}
+
+// Before the static objects of a program that links this, which may render.
+[[gnu::init_priority(101)]] const std::array<float, 256> linear_bytes = table_of<256>(linear_of);
+[[gnu::init_priority(101)]] const std::array<float, root_steps + 1> srgb_by_root =
+    table_of<root_steps + 1>([](double root) { return std::round(255 * srgb_of(root * root)); });
+
 std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve) {
-  // In steps of the square root, where the curve is nearly straight: a byte has 20 or more.
-  constexpr int steps = 8191;
-  static const auto table = [] {
-    std::array<std::uint8_t, steps + 1> bytes{};
-    for (int i = 0; i <= steps; ++i)
-      bytes[i] = std::lround(255 * srgb_of(1.0 * i * i / steps / steps));
-    return bytes;
-  }();
   const auto byte = [&](float x) {
     const float shown = tone_curve ? 1 - 1 / (1 + x) : std::min(x, 1.0F);
-    return table[shown > 0 ? std::size_t(std::sqrt(shown) * steps + 0.499F) : 0];
+    return std::uint8_t(
+        srgb_by_root[shown > 0 ? std::size_t(std::sqrt(shown) * root_steps + 0.499F) : 0]);
   };
   return {byte(light[0]), byte(light[1]), byte(light[2])};
 }

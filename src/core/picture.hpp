@@ -47,6 +47,12 @@ std::uint32_t object_colour(std::size_t object);
 double srgb_of(double linear);
 double linear_of(double srgb);
 
+/// The same as tables. The second gives bytes, by steps of the light's square root, where the curve
+/// is nearly straight: a byte has 20 steps or more.
+inline constexpr int root_steps = 8191;
+extern const std::array<float, 256> linear_bytes;
+extern const std::array<float, root_steps + 1> srgb_by_root;
+
 /// A path tracer's light as a screen shows it. The tone curve is Reinhard's x / (1 + x).
 std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve);
 

@@ -155,14 +155,14 @@ void add_curvature(const Piece& piece, Crossing& crossing) {
       (Affine::scaling(1 / length(piece.to_world.rows.x), {}) * piece.to_world).for_normals();
   Vec3 blend{}, bulge{};
   for (int i = 0; i < 3; ++i) {
-    const Vec3 normal = unit(data.normals[corners[i]]);
+    const Vec3 normal = unit(turn * data.normals[corners[i]]);
     const double weight = component(crossing.weights, i);
-    blend = blend + unit(turn * normal) * weight;
-    bulge = bulge + normal * (dot(corner(i) - point, normal) * weight);
+    blend = blend + normal * weight;
+    bulge = bulge + normal * (dot(piece.to_world.rows * (corner(i) - point), normal) * weight);
   }
   if (!is_finite(unit(blend))) return;  // A normal is zero.
   crossing.smooth_normal = unit(blend);
-  crossing.bulge = piece.to_world.rows * bulge;
+  crossing.bulge = bulge;
 }
 
 std::optional<Crossing> cross_face(const Ray& ray, const Sight& sight, const Piece& piece,

@@ -28,6 +28,24 @@ std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray, bool masks) {
   return nearest;
 }
 
+void answer(const Scene& scene, const Rays& rays, const Hits* hits, std::span<std::uint8_t> blocked,
+            const std::function<std::int64_t(const Hit&)>& number_of) {
+  const auto at = [](const auto& spans, std::size_t i) {
+    return Vec3{spans[0][i], spans[1][i], spans[2][i]};
+  };
+  for (std::size_t i = 0; i < rays.direction[0].size(); ++i) {
+    auto hit = nearest_hit(
+        scene, {at(rays.origin, rays.origin[0].size() == 1 ? 0 : i), unit(at(rays.direction, i))});
+    if (hit && !rays.reach.empty() && !(hit->crossing.distance < rays.reach[i])) hit.reset();
+    if (hits) {
+      hits->distance[i] = float(hit ? hit->crossing.distance : Box::far);
+      hits->primitive[i] = hit ? std::int32_t(number_of(*hit)) : no_hit;
+    } else {
+      blocked[i] = hit ? 1 : 0;
+    }
+  }
+}
+
 Tracer::Tracer(const Scene& scene, const Scales& scales, const RenderOptions& options,
                RayCounts& rays)
     : scene_(scene),

@@ -22,6 +22,10 @@ std::optional<Hit> nearest_hit(const Scene& scene, const Ray& ray, bool masks = 
 /// Whether anything but the hole of a mask lies within `reach`.
 bool is_blocked(const Scene& scene, const Ray& ray, double reach);
 
+/// As Renderer's `intersect` or, if `hits` is null, its `occluded`. The spans' lengths agree.
+void answer(const Scene& scene, const Rays& rays, const Hits* hits, std::span<std::uint8_t> blocked,
+            const std::function<std::int64_t(const Hit&)>& number_of);
+
 class Tracer {
  public:
   /// Adds the rays that it traces to `rays`.

@@ -17,9 +17,8 @@
 namespace raylane {
 namespace {
 
-std::string fault_in(const RenderOptions& options, const Target& target) {
+std::string fault_in(const RenderOptions& options, const Target& target, const Region& region) {
   const auto [width, height] = options.size;
-  const Region& region = target.region;
   const auto outside = [](int value, int least, int most) { return value < least || value > most; };
   if (outside(width, 1, limits::image_side) || outside(height, 1, limits::image_side) ||
       std::int64_t{width} * height > limits::image_pixels) {
@@ -55,88 +54,51 @@ std::string fault_in(const RenderOptions& options, const Target& target) {
   return {};
 }
 
-/// The blocks that a region touches, as a grid. They are the image's own, whatever the region, so
-/// that the same rays always travel together and round alike.
-Region blocks_of(const Region& region) {
-  const int x = region.x / block_side, y = region.y / block_side;
-  return {x, y, (region.x + region.width - 1) / block_side + 1 - x,
-          (region.y + region.height - 1) / block_side + 1 - y};
-}
+}  // namespace
 
-void reset(Measurement& measurement, Size size) {
-  measurement = {measurement.mode, std::move(measurement.only_blocks), measurement.kept_share};
-  const Region blocks = blocks_of({0, 0, size.width, size.height});
-  measurement.blocks.resize(std::size_t(blocks.width) * blocks.height);
-  if (measurement.mode == Measurement::Mode::count) {
-    measurement.pixels.resize(std::size_t(size.width) * size.height);
-  }
-}
-
-void add_up(Measurement& measurement) {
-  for (const BlockWork& block : measurement.blocks) {
-    for (std::size_t k = 0; k < ray_kinds; ++k) measurement.counters[k] += block.counters[k];
-  }
-}
-
-RenderResult render_to(Target target, const World& world, const RenderOptions& options) {
+RenderResult render_frame(const World& world, const RenderOptions& options, Target target) {
   const DefaultFloatMode mode;
-  const Region region = target.region =
+  const Region region =
       options.region.value_or(Region{0, 0, options.size.width, options.size.height});
   if (target.stride == 0) target.stride = region.width;
-  Measurement* measurement = target.measurement;
   const BackendChoice choice = choose_backend(options.backend);
-
   RenderResult result;
-  result.error = choice.error.empty() ? fault_in(options, target) : choice.error;
+  result.error = choice.error.empty() ? fault_in(options, target, region) : choice.error;
   if (!result.error.empty()) return result;
-  const PictureParts& parts = world.picture();
+  std::ignore = world.picture();  // Building is no part of the frame's time.
   const auto start = std::chrono::steady_clock::now();
   result.backend = choice.backend;
   result.threads = thread_count(options.threads);
-  if (measurement) reset(*measurement, options.size);
 
-  const Region blocks = blocks_of(region);
-  const auto only = measurement ? std::span<const int>(measurement->only_blocks) : std::span<int>();
-  const int count = only.empty() ? blocks.width * blocks.height : int(only.size());
+  // Blocks are the image's own, whatever the region, so that the same rays always travel together
+  // and round alike.
+  const int left = region.x / block_side, top = region.y / block_side;
+  const int columns = (region.x + region.width - 1) / block_side + 1 - left;
+  const int count = columns * ((region.y + region.height - 1) / block_side + 1 - top);
   std::atomic<int> next = 0;
   std::mutex mutex;  // Guards what follows, the result and `progress`.
   int done = 0;
-
   const auto paint_blocks = [&](int /*thread*/) {
-    Painter painter(world, parts, options, kernel::sampler_of(choice.backend.name), target);
-    for (int turn = next++; turn < count; turn = next++) {
-      const int block = only.empty() ? turn : only[turn];
-      if (!painter.paint({(blocks.x + block % blocks.width) * block_side,
-                          (blocks.y + block / blocks.width) * block_side})) {
+    Painter painter(world, options, choice.backend, target, region);
+    for (int block = next++; block < count; block = next++) {
+      if (!painter.paint(
+              {(left + block % columns) * block_side, (top + block / columns) * block_side}))
         break;
-      }
       const std::scoped_lock lock(mutex);
       ++done;
       if (options.progress) options.progress(double(done) / count);
     }
     const std::scoped_lock lock(mutex);
-    painter.report(result.rays);
+    result.rays.primary += painter.rays().primary;
+    result.rays.shadow += painter.rays().shadow;
+    result.rays.secondary += painter.rays().secondary;
   };
   with_threads(result.threads,
                [&] { tbb::parallel_for(0, std::min(result.threads, count), paint_blocks); });
 
-  if (measurement) add_up(*measurement);
   result.cancelled = done < count;
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
-}
-
-}  // namespace
-
-RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
-                          std::size_t stride, Measurement* measurement) {
-  return render_to({{}, pixels, {}, stride, measurement}, world, options);
-}
-
-RenderResult render_frame(const World& world, const RenderOptions& options,
-                          std::span<LinearPixel> pixels, std::size_t stride,
-                          Measurement* measurement) {
-  return render_to({{}, {}, pixels, stride, measurement}, world, options);
 }
 
 }  // namespace raylane

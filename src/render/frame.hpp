@@ -1,19 +1,20 @@
 /// Rendering a frame: blocks of pixels, handed out to threads.
 #pragma once
 
-#include <span>
-
-#include "core/counters.hpp"
 #include "raylane/renderer.hpp"
 #include "render/world.hpp"
+#include "shade/shot.hpp"
 
 namespace raylane {
 
-/// As Renderer::render, and also fills `measurement`, if there is one, as its mode asks.
-RenderResult render_frame(const World& world, const RenderOptions& options,
-                          std::span<LinearPixel> pixels, std::size_t stride = 0,
-                          Measurement* measurement = nullptr);
-RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
-                          std::size_t stride = 0, Measurement* measurement = nullptr);
+/// Where a frame goes.
+struct Target {
+  std::span<Pixel> pixels{};  ///< Either these or the next are empty.
+  std::span<LinearPixel> linear{};
+  std::size_t stride = 0;
+  std::function<std::unique_ptr<Observer>()> make_observer{};  ///< For each thread, if it is set.
+};
+
+RenderResult render_frame(const World& world, const RenderOptions& options, Target target);
 
 }  // namespace raylane

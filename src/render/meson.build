@@ -2,7 +2,6 @@ render_lib = static_library(
   'render',
   'frame.cpp',
   'painter.cpp',
-  'query.cpp',
   'renderer.cpp',
   'world.cpp',
   cpp_args: '-DRAYLANE_VERSION="@0@"'.format(meson.project_version()),

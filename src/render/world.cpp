@@ -135,10 +135,7 @@ PictureParts::PictureParts(const World& world, const World* previous)
                 : Ruler()),
       assembly(assembly_for_camera(world, previous, ruler)),
       scales(world.scene, ruler),
-      materials(world.scene, world.flat_shapes, *assembly,
-                previous && previous->picture().assembly->flat == assembly->flat
-                    ? &previous->picture().materials
-                    : nullptr),
+      materials(world.scene, world.flat_shapes, *assembly),
       lighting(world.scene, scales, assembly->flat->frame, ruler),
       warnings(world.repairs) {
   std::vector<Misfit> misfits = assembly->flat->misfits;
@@ -170,6 +167,11 @@ World::World(Scene source, int threads, const World* previous)
                                          flat_shapes, LocalFrame::fitted_to(shapes.sample())));
     if (previous) std::call_once(picture_built_, [&] { picture_.emplace(*this, previous); });
   });
+}
+
+kernel::Source World::eye_at(const Vec3& position) const {
+  if (position == scene.camera.position) return picture().lighting.camera;
+  return {vector_of<float>(picture().assembly->flat->frame.within_range(position))};
 }
 
 const PictureParts& World::picture() const {

@@ -30,6 +30,8 @@ struct World {
   explicit World(Scene source, int threads = 0, const World* previous = nullptr);
 
   [[nodiscard]] const PictureParts& picture() const;
+  /// As the start of rays in the picture's coordinates.
+  [[nodiscard]] kernel::Source eye_at(const Vec3& position) const;
 
   Scene scene;
   std::vector<Diagnostic> repairs;

@@ -22,15 +22,15 @@ inline void spawn_occlusion_rays(const Pass& pass, Sample2 step, int to) {
   }
 }
 
-inline void add_ambient(const Pass& pass, int hits) {
+inline void add_ambient(const Pass& pass) {
   Workspace& work = pass.work;
   const Vec3f ambient = pass.shot.scene.lighting.ambient;
   const int rays_a_hit = pass.shot.settings.ao_rays;
   if (rays_a_hit == 0) return add_light(pass, ambient, [](int /*first*/) { return Float(1); });
 
   for (int ray = pass.begin; ray < pass.end; ++ray) {
-    const Sample2 shift =
-        pixel_shift(pass.corner.x + int(pass.order.x[ray]), pass.corner.y + int(pass.order.y[ray]));
+    const Sample2 shift = pixel_shift(pass.corner.x + int(pass.shot.order.x[ray]),
+                                      pass.corner.y + int(pass.shot.order.y[ray]));
     work.shift_u[ray] = float(shift.u);
     work.shift_v[ray] = float(shift.v);
   }
@@ -41,9 +41,9 @@ inline void add_ambient(const Pass& pass, int hits) {
       const Sample2 step = spread(std::int64_t{pass.sample} * rays_a_hit + done);
       spawn_occlusion_rays(pass, step, rounds * pass.count());
     }
-    pass.tally.lap(Step::light);
+    pass.lap(Step::light);
     const RaySpan rays = work.occlusion.scattered(rounds * pass.count());
-    pass.trace(RayKind::secondary, rays, Query::any, rounds * hits);
+    pass.trace(RayKind::secondary, rays, Query::any);
 
     add_light(pass, ambient * (1 / float(rays_a_hit)), [&](int first) {
       Float escaped(0);

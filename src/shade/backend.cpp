@@ -1,4 +1,4 @@
-#include "shade/backend.hpp"
+#include "shade/shot.hpp"
 
 namespace raylane::kernel {
 

@@ -6,10 +6,10 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-/// Aims a ray of `sample` through each pixel, from place `offset` of `rays` on, and counts them.
+/// Aims a ray of `sample` through each pixel, from place `offset` of `rays` on.
 /// Pixels beyond the image's edge get idle rays.
 template <int Count>
-int aim_camera_rays(const Pass& pass, int sample, RayBuffer<Count>& rays, int offset) {
+void aim_camera_rays(const Pass& pass, int sample, RayBuffer<Count>& rays, int offset) {
   const Lens& lens = pass.shot.lens;
   const Size size = pass.shot.settings.size;
   const Sample2 within = spread(sample);
@@ -21,18 +21,16 @@ int aim_camera_rays(const Pass& pass, int sample, RayBuffer<Count>& rays, int of
   const Vector forward = batch_of(lens.forward), across = batch_of(lens.across);
   const Vector down = batch_of(lens.down);
 
-  int live = 0;
   for (int first = pass.begin; first < pass.end; first += lanes) {
-    const Float x = load<Float>(pass.order.x + first), y = load<Float>(pass.order.y + first);
+    const Float x = load<Float>(pass.shot.order.x + first),
+                y = load<Float>(pass.shot.order.y + first);
     const Mask inside = x < columns && y < rows;
     store(rays.direction, offset + first,
           direction_of(forward + across * (left + x) + down * (top + y)));
     store(rays.reach + offset + first, select(inside, Float(infinity), Float(idle)));
     store(pass.work.sample, first, vector_of<Float>(Vec3f{}));
-    live += std::popcount(bits(inside));
   }
-  pass.tally.lap(Step::generate);
-  return live;
+  pass.lap(Step::generate);
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -20,11 +20,12 @@ inline Float power_weight(const Float& ratio) { return Float(1) / (ratio * ratio
 /// A binary search in every lane at once. Writes what each `u` draws.
 inline void draw(const Lottery& lottery, const Float& u, std::int32_t (&drawn)[lanes]) {
   const Int ticket = to_int(u * 0x1p30F);
-  store(drawn, Int(0));
+  Int place(0);
   for (int step = int(lottery.starts.size()) / 2; step > 0; step /= 2) {
-    const Int start = gather_lanes(lottery.starts.data() + step, drawn);
-    store(drawn, load<Int>(drawn) + select(float_mask(start > ticket), Int(0), Int(step)));
+    place += select(float_mask(gather_lanes(lottery.starts.data() + step, place) > ticket), Int(0),
+                    Int(step));
   }
+  store(drawn, place);
 }
 
 /// A lamp's ball as a cone of directions. It shrinks away from a point that would be inside.

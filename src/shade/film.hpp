@@ -60,7 +60,7 @@ inline void develop(const Pass& pass) {
       store(work.pixels + first, byte(sum.x) | (byte(sum.y) << 8) | (byte(sum.z) << 16) | opaque);
     }
   }
-  pass.tally.lap(Step::store);
+  pass.lap(Step::store);
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

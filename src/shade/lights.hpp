@@ -16,7 +16,7 @@ inline void add_light(const Pass& pass, const Vec3f& colour, const Strength& str
     const Vector light = load(work.albedo, first) * vector_of<Float>(colour) * strength(first);
     store(work.sample, first, load(work.sample, first) + light);
   }
-  pass.tally.lap(Step::light);
+  pass.lap(Step::light);
 }
 
 /// N·L + ½ max(0, R·V)³², where R = 2(N·L)N − L and the viewer lies against `direction`.
@@ -46,20 +46,15 @@ inline constexpr float rounding = 0x1p-23F;
 
 /// A face of a smooth mesh turns away from the light before its normals do, which would end the
 /// light in steps. There the ray starts from the curved surface that the normals suggest.
-[[gnu::cold, gnu::noinline]] inline Vector bulges(const Pass& pass, int first, unsigned chosen) {
-  const Materials& materials = pass.shot.scene.materials;
-  const Workspace& work = pass.work;
-  UnpackedVector steps(vector_of<Float>(Vec3f{}));
-  for (const int lane : SetBits{chosen}) {
-    const int ray = first + lane, primitive = work.path.primitive[ray];
-    const std::int32_t index = paint_at(materials, work.path.instance[ray], primitive).finish;
-    if (index == plain || !materials.finishes[index].smooth) continue;
-    const Finish& finish = materials.finishes[index];
-    steps.set(lane, bulge_at({finish,
-                              primitive - finish.first_primitive,
-                              {work.weights.x[ray], work.weights.y[ray], work.weights.z[ray]}}));
-  }
-  return steps.packed();
+RAYLANE_HOT [[gnu::noinline]] inline Vector bulges(const Pass& pass, int first,
+                                                   const Mask& chosen) {
+  const PaintedHits hits = pass.hits(first, chosen);
+  Vector steps = vector_of<Float>(Vec3f{});
+  for_each_patch(hits, chosen && float_mask(hits.paint(&Paint::finish) > Int(plain)),
+                 load(pass.work.weights, first), [&](const Patch& patch) {
+                   if (patch.finish.smooth) steps = select(patch.chosen, patch.bulge(), steps);
+                 });
+  return steps;
 }
 
 /// Shadow rays run from the light, so that they share an origin and can go as tiles. Their error
@@ -72,7 +67,6 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
   const Float light_size = magnitude(light);
   const bool from_light = any(light_size < Float(far_light * nearest));
 
-  int live = 0;
   for (int first = pass.begin; first < pass.end; first += lanes) {
     const Mask hit = pass.has_hit(first);
     if (!any(hit)) {
@@ -89,7 +83,7 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
     Mask faces = dot(face_normal, light - start) > light_size * rounding;
     if (const Mask turned = hit && inverted(faces) && dot(normal, light - start) > Float(0);
         pass.shot.scene.materials.smooth && any(turned)) {
-      const Vector bulge = bulges(pass, first, bits(turned));
+      const Vector bulge = bulges(pass, first, turned);
       faces = faces || dot(bulge, face_normal) > magnitude(start) * lift;
       start = start + bulge;
     }
@@ -103,15 +97,13 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
     store(work.shadow.direction, first, from_light ? -to_light : to_light);
     store(work.shadow.reach + first, select(lit, reach, Float(idle)));
     store(work.strength + first, select(lit, strength, Float(0)));
-    live += std::popcount(bits(lit));
   }
-  pass.tally.lap(Step::light);
-  if (live == 0) return;
+  pass.lap(Step::light);
 
   RaySpan rays =
       from_light ? work.shadow.from(source, block_rays) : work.shadow.scattered(block_rays);
   rays.source = source;
-  pass.trace(RayKind::shadow, rays.part(pass.begin, pass.count()), Query::any, live);
+  if (pass.trace(RayKind::shadow, rays.part(pass.begin, pass.count()), Query::any) == 0) return;
 
   add_light(pass, lamp.colour, [&](int first) {
     const Mask open = float_mask(load<Int>(work.shadow.primitive + first) == Int(no_hit));

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/picture.hpp"
-#include "shade/looks.hpp"
 
 namespace raylane::kernel {
 namespace {
@@ -41,8 +40,9 @@ void fit_to(const Piece& piece, bool is_flat, Finish& finish) {
   finish.appearance = finish.material->from_file ? mesh.appearance.get() : nullptr;
   finish.for_steps = rows_of<float>(piece.to_world.rows);
   finish.for_normals = rows_of<float>(turning.for_normals());
-  finish.smooth = !mesh.normals.empty() && mesh.point_radius == 0;
-  finish.inside_out = is_flat && determinant < 0 && mesh.point_radius == 0;
+  finish.has_faces = mesh.point_radius == 0;
+  finish.smooth = finish.has_faces && !mesh.normals.empty();
+  finish.inside_out = is_flat && determinant < 0 && finish.has_faces;
 }
 
 template <class Test>
@@ -68,38 +68,19 @@ double power_of(const Emitter& e) {
   return std::isfinite(area) ? area * (e.emission.x + e.emission.y + e.emission.z) : 0;
 }
 
-/// Gathers paints in runs, and copies nothing while they are those of an earlier list whose runs
-/// start at the same places.
-class PaintList {
- public:
-  PaintList(std::shared_ptr<const std::vector<Paint>> earlier, std::size_t total)
-      : earlier_(earlier && earlier->size() == total ? std::move(earlier) : nullptr) {
-    if (!earlier_) own_.reserve(total);
-  }
-
-  [[nodiscard]] std::size_t size() const { return size_; }
-
-  void append(const Paint& paint, std::size_t count) {
-    if (earlier_ && (*earlier_)[size_] != paint) {
-      own_.reserve(earlier_->size());
-      own_.assign(earlier_->data(), earlier_->data() + size_);
-      earlier_ = nullptr;
-    }
-    if (!earlier_) own_.insert(own_.end(), count, paint);
-    size_ += count;
-  }
-
-  std::shared_ptr<const std::vector<Paint>> finish() && {
-    return earlier_ ? earlier_ : std::make_shared<const std::vector<Paint>>(std::move(own_));
-  }
-
- private:
-  std::shared_ptr<const std::vector<Paint>> earlier_;
-  std::vector<Paint> own_;
-  std::size_t size_ = 0;
-};
-
 }  // namespace
+
+Vec3f Finish::steady_emission(const ModelMaterial* model) const {
+  const auto emit = float(material->emit);
+  const auto [r, g, b] = material->colour;
+  if (!model) return Vec3f{linear_bytes[r], linear_bytes[g], linear_bytes[b]} * emit;
+  const bool varies =
+      model->emission_map.image || model->alpha_cutoff > 0 ||
+      (emit > 0 && (model->colour_map.image || !appearance->vertex_colours.empty()));
+  return varies
+             ? Vec3f{}
+             : model->emission + Vec3f{model->colour[0], model->colour[1], model->colour[2]} * emit;
+}
 
 Lottery::Lottery(const std::vector<double>& weights)
     : starts(std::bit_ceil(weights.size()), 1 << 30),
@@ -110,18 +91,15 @@ Lottery::Lottery(const std::vector<double>& weights)
   }
 }
 
-Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly,
-                     const Materials* earlier)
-    : first_instance(std::int32_t(flat.primitive_count())) {
+Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly)
+    : runs(flat.primitive_count() / 32 + 1) {
   const LocalFrame& frame = assembly.flat->frame;
-  std::vector<Paint> of_instances;
-  PaintList list(earlier ? earlier->paint_store : nullptr,
-                 first_instance + assembly.instances.size());
+  std::int32_t primitives = 0;
 
   const auto add = [&](const Object& object, const Piece* piece) {
     const Material& m = object.material;
     const bool is_flat = !piece || flat.holds(*piece), has_pattern = m.checker || m.bump;
-    Finish finish{.material = &m, .first_primitive = is_flat ? std::int32_t(list.size()) : 0};
+    Finish finish{.material = &m, .first_primitive = is_flat ? primitives : 0};
     if (piece) fit_to(*piece, is_flat, finish);
     if (has_pattern) lay_out(object.shape, frame, finish);
     const bool has_details = finish.appearance || m.rough > 0 || m.glass > 0 || m.emit > 0;
@@ -134,7 +112,7 @@ Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& 
                               std::holds_alternative<Triangle>(object.shape);
       for (int face = 0; face < count; ++face) {
         const auto add_one = [&](const auto& s) {
-          add_emitter(s, steady_emission(finish, face), emitters);
+          add_emitter(s, finish.steady_emission(finish.material_of(face)), emitters);
         };
         piece ? piece->with_primitive(face, add_one)
               : std::visit([&](const auto& s) { add_one(frame.to_local(s)); }, object.shape);
@@ -146,9 +124,9 @@ Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& 
       paint.finish = std::int32_t(finishes.size());
       finishes.push_back(finish);
     }
-    is_flat ? list.append(paint, count) : of_instances.push_back(paint);
+    (is_flat ? paints : of_instances).push_back(paint);
+    if (is_flat) runs[primitives / 32].starts |= 1U << primitives % 32, primitives += count;
     smooth |= finish.smooth;
-    patterned |= has_pattern;
     detailed |= has_details;
     masked |= any_material(finish, [](auto& model) { return model.alpha_cutoff > 0; });
     glassy |=
@@ -159,9 +137,8 @@ Materials::Materials(const Scene& scene, const ShapeList& flat, const Assembly& 
     mesh ? for_each_piece(frame.to_local(*mesh), [&](const Piece& piece) { add(object, &piece); })
          : add(object, nullptr);
   }
-  for (const Paint& paint : of_instances) list.append(paint, 1);
-  paint_store = std::move(list).finish();
-  paints = *paint_store;
+  for (std::size_t i = 1; i < runs.size(); ++i)
+    runs[i].before = runs[i - 1].before + std::popcount(runs[i - 1].starts);
 
   std::vector<double> powers(emitters.size());
   std::ranges::transform(emitters, powers.begin(), power_of);

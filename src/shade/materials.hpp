@@ -1,8 +1,6 @@
 /// What shading needs to know of each primitive.
 #pragma once
 
-#include <span>
-
 #include "core/appearance.hpp"
 #include "geometry/assembly.hpp"
 
@@ -14,7 +12,6 @@ struct Paint {
   std::int32_t colour = 0;      ///< 0xBBGGRR.
   float reflect = 0;            ///< The mirror's weight.
   std::int32_t finish = plain;  ///< An index into Materials::finishes.
-  bool operator==(const Paint&) const = default;
 };
 
 /// All that is rarer, or varies from point to point, for one object or one piece of a mesh.
@@ -29,21 +26,19 @@ struct Finish {
   const Appearance* appearance = nullptr;  ///< If it takes its file's materials.
   std::int32_t first_primitive = 0;
   Vector3<Vec3f> for_steps{}, for_normals{};  ///< From the mesh's own coordinates.
-  bool smooth = false;
+  bool has_faces = false, smooth = false;
   bool inside_out =
       false;  ///< A mirror image in the flat geometry, whose faces wind the other way.
   bool can_be_sampled = false;  ///< As a light.
-};
 
-/// A surface at one point. Colours are linear for paths, and else as a screen shows them.
-template <class F>
-struct Look {
-  Vector3<F> normal;  ///< For shading; on the side of the outward one.
-  Vector3<F> colour, emission;
-  F reflect, rough;
-  F glass, ior;  ///< The share of the rest that is glass. A thin pane's index is negative.
-  F emit;        ///< More emission, as a multiple of the colour.
-  F sampled;     ///< The brightness by which next-event estimation chooses it, if it does.
+  [[nodiscard, gnu::always_inline]] const ModelMaterial* material_of(std::int32_t face) const {
+    if (!appearance) return nullptr;
+    return appearance
+        ->materials[appearance->face_materials.empty() ? 0 : appearance->face_materials[face]]
+        .get();
+  }
+  /// The linear emission of a face that is sampled as a light, which it must have all over; else 0.
+  [[nodiscard]] Vec3f steady_emission(const ModelMaterial* model) const;
 };
 
 /// A triangle or a sphere that gives off light, in local coordinates.
@@ -63,17 +58,25 @@ struct Lottery {
 };
 
 struct Materials {
-  /// `flat` holds the pieces of the scene's meshes that are not the assembly's instances. If
-  /// there is an `earlier`, it is for the same flat geometry, and paints that match are shared.
-  Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly,
-            const Materials* earlier = nullptr);
+  /// `flat` holds the pieces of the scene's meshes that are not the assembly's instances.
+  Materials(const Scene& scene, const ShapeList& flat, const Assembly& assembly);
 
-  std::span<const Paint> paints;  ///< For each flat primitive, and then for each instance.
-  std::shared_ptr<const std::vector<Paint>> paint_store;
-  std::int32_t first_instance = 0;
+  [[nodiscard, gnu::always_inline]] const Paint& paint_at(std::int32_t instance,
+                                                          std::uint32_t primitive) const {
+    if (instance != no_instance) return of_instances[instance];
+    const auto [starts, before] = runs[primitive / 32];
+    return paints[before + __builtin_popcount(starts << (31 - primitive % 32)) - 1];
+  }
+
+  /// For 32 flat primitives: a bit for each that starts a paint, and how many start earlier.
+  struct Run {
+    std::uint32_t starts, before;
+  };
+  std::vector<Run> runs;
+  std::vector<Paint> paints, of_instances;
   std::vector<Finish> finishes;
   /// Whether any finish has each of these.
-  bool smooth = false, patterned = false, detailed = false, masked = false, glassy = false;
+  bool smooth = false, detailed = false, masked = false, glassy = false;
 
   std::vector<Emitter> emitters;
   Lottery by_power;  ///< Area × the sum of the emission's channels.

@@ -16,9 +16,7 @@ shade_lib = static_library(
   'shade',
   'backend.cpp',
   'lighting.cpp',
-  'looks.cpp',
   'materials.cpp',
-  'tally.cpp',
   link_whole: shade_sets,
   dependencies: trace,
 )

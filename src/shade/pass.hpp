@@ -5,20 +5,10 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-inline int busy_packets(const RaySpan& rays) {
-  int count = 0;
-  for (int first = 0; first < rays.count; first += lanes) {
-    count += any(load<Float>(rays.reach + first) > Float(0));
-  }
-  return count;
-}
-
 /// Each stage loops over all the rays before the next starts, and leaves its results in `work`.
 struct Pass {
   const Shot& shot;
   Workspace& work;
-  Tally& tally;
-  const RayOrder& order;
   PixelOffset corner;
   int sample;
   int begin, end;  ///< Of the block's rays.
@@ -29,26 +19,30 @@ struct Pass {
   [[nodiscard]] Mask has_hit(int first) const {
     return float_mask(load<Int>(work.path.primitive + first) > Int(no_hit));
   }
-
-  /// Traces rays of which `live` are real. Ray i belongs to pixel `begin` + i mod count().
-  /// Returns the seconds that it took, if the frame is timed.
-  double trace(RayKind kind, RaySpan rays, Query query, int live) const {
-    rays.tie = picture_tie;
-    RayCounts& counts = tally.rays;
-    std::uint64_t* const totals[]{&counts.primary, &counts.shadow, &counts.secondary};
-    constexpr Step step_of[]{Step::primary, Step::shadow, Step::secondary};
-    *totals[int(kind)] += live;
-    if (tally.counting) record(kind, Stage::generate, live, busy_packets(rays) * lanes);
-    trace_through_masks(shot, rays, query, work, tally.counting ? &tally.probe : nullptr);
-    if (tally.counting) tally.keep(kind, rays, query);
-    return tally.lap(step_of[int(kind)]);
+  [[nodiscard]] PaintedHits hits(int first, const Mask& chosen) const {
+    return {shot.scene, load<Int>(work.path.primitive + first),
+            load<Int>(work.path.instance + first), chosen};
   }
 
-  void record(RayKind kind, Stage stage, int busy, int total) const {
-    if (!tally.counting) return;
-    tally.probe.aim(tally.block.counters[int(kind)], tally.costs + int(kind) * block_rays + begin,
-                    count());
-    tally.probe.lanes(stage, busy, total, lanes);
+  /// Ray i belongs to pixel `begin` + i mod count(). Returns how many rays were live.
+  int trace(RayKind kind, RaySpan rays, Query query) const {
+    int live = 0;
+    for (int first = 0; first < rays.count; first += lanes)
+      live += std::popcount(bits(load<Float>(rays.reach + first) > Float(0)));
+    if (live == 0) return 0;
+    std::uint64_t* const totals[]{&work.rays.primary, &work.rays.shadow, &work.rays.secondary};
+    *totals[int(kind)] += live;
+    rays.tie = picture_tie;
+    Probe* probe = shot.observer ? shot.observer->begin_trace(kind, rays, begin, count()) : nullptr;
+    RAYLANE_ISA::trace(shot.scene.assembly, rays, query, shot.settings.traversal, work.scratch,
+                       probe);
+    if (shot.scene.materials.masked) pass_through_holes(shot, rays, query, work, probe);
+    if (shot.observer) shot.observer->end_trace(kind, rays, query);
+    return live;
+  }
+
+  void lap(Step step) const {
+    if (shot.observer) shot.observer->lap(step);
   }
 };
 

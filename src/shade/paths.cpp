@@ -57,36 +57,27 @@ class Wave {
       : pass_(pass), work_(pass.work), scene_(pass.shot.scene), settings_(pass.shot.settings) {}
 
   void follow(int samples) {
-    int live = start(work_.paths[0], samples);
-    for (; live > 0; ++bounce_) {
+    start(work_.paths[0], samples);
+    for (;; ++bounce_) {
       PathQueue &paths = work_.paths[bounce_ % 2], &next = work_.paths[1 - bounce_ % 2];
-      Bounce& tally = pass_.tally.bounces[bounce_];
-      tally.rays += live;
-      tally.trace_seconds +=
-          trace(bounce_ == 0 ? RayKind::primary : RayKind::secondary, paths, live);
+      const RayKind kind = bounce_ == 0 ? RayKind::primary : RayKind::secondary;
+      if (trace(kind, paths) == 0) return;
 
       add_sky_and_lamps(paths);
       next.count = work_.shadows[0].count = work_.shadows[1].count = 0;
       const auto [hits, count] = list_hits(paths);
-      shade(paths, hits, count, next, tally.shading);
-      tally.shade_seconds += pass_.tally.lap(Step::surface);
+      shade(kind, paths, hits, count, next);
 
       for (PathQueue& shadows : work_.shadows) {
-        const int rays = close(shadows);
-        tally.shadow_rays += rays;
-        tally.trace_seconds += trace(RayKind::shadow, shadows, rays);
-        add_unblocked(shadows);
-        tally.shade_seconds += pass_.tally.lap(Step::light);
+        if (trace(RayKind::shadow, shadows) > 0) add_unblocked(shadows);
       }
-      live = close(next);
     }
   }
 
  private:
-  int start(PathQueue& paths, int samples) const {
-    int live = 0;
+  void start(PathQueue& paths, int samples) const {
     for (int i = 0; i < samples; ++i)
-      live += aim_camera_rays(pass_, pass_.sample + i, paths.rays, i * block_rays);
+      aim_camera_rays(pass_, pass_.sample + i, paths.rays, i * block_rays);
     paths.count = samples * block_rays;
     for (int first = 0; first < paths.count; first += lanes) {
       store(paths.rays.origin, first, vector_of<Float>(pass_.shot.eye.position));
@@ -94,14 +85,20 @@ class Wave {
       store(paths.density + first, Float(0));
       store(paths.path + first, lane_numbers() + first);
     }
-    return live;
   }
 
-  double trace(RayKind kind, PathQueue& queue, int live) const {
-    const RaySpan rays = kind == RayKind::primary ? queue.rays.from(pass_.shot.eye, queue.count)
-                                                  : queue.rays.scattered(queue.count);
-    pass_.tally.probe.owners = queue.path;
-    return pass_.trace(kind, rays, kind == RayKind::shadow ? Query::any : Query::nearest, live);
+  /// Fills up the last packet with idle rays first. Returns how many rays were live.
+  int trace(RayKind kind, PathQueue& queue) const {
+    store(queue.rays.origin, queue.count, vector_of<Float>(Vec3f{}));
+    store(queue.rays.direction, queue.count, vector_of<Float>(Vec3f{0, 0, 1}));
+    store(queue.rays.reach + queue.count, Float(idle));
+    store(queue.path + queue.count, Int(0));
+    queue.count = (queue.count + lanes - 1) / lanes * lanes;
+    if (pass_.shot.observer) pass_.shot.observer->follow(bounce_, queue.path);
+    return pass_.trace(kind,
+                       kind == RayKind::primary ? queue.rays.from(pass_.shot.eye, queue.count)
+                                                : queue.rays.scattered(queue.count),
+                       kind == RayKind::shadow ? Query::any : Query::nearest);
   }
 
   /// What rays see on their way. Lamps block nothing, and the camera does not see them.
@@ -153,9 +150,9 @@ class Wave {
     return {radix_sort(work_.hits, work_.spare_hits, count, 8), count};
   }
 
-  RAYLANE_HOT [[gnu::noinline]] void shade(const PathQueue& paths, const Entry* list, int count,
-                                           PathQueue& next, LaneCount& use) const {
-    const LaneCount before = use;
+  RAYLANE_HOT [[gnu::noinline]] void shade(RayKind kind, const PathQueue& paths, const Entry* list,
+                                           int count, PathQueue& next) const {
+    int shaded = 0, packets = 0;
     for (int first = 0; first < count; first += lanes) {
       std::int32_t from[lanes];
       for (int lane = 0; lane < lanes; ++lane) from[lane] = list[min(first + lane, count - 1)].ray;
@@ -174,10 +171,10 @@ class Wave {
           scene_, primitives,
           scene_.assembly.instances.empty() ? Int(no_instance) : each(paths.rays.instance), hit);
       scatter(path, hit, interact(hits, hit, path.origin, path.direction, path.reach, true), next);
-      use.calls += 1, use.active += std::popcount(bits(hit)), use.total += lanes;
+      shaded += std::popcount(bits(hit)), ++packets;
     }
-    pass_.record(bounce_ == 0 ? RayKind::primary : RayKind::secondary, Stage::shade,
-                 int(use.active - before.active), int(use.total - before.total));
+    if (pass_.shot.observer) pass_.shot.observer->shaded(kind, shaded, packets);
+    pass_.lap(Step::surface);
   }
 
   /// Adds what a surface gives off, sends shadow rays to the lights, and draws the path's next ray.
@@ -239,35 +236,25 @@ class Wave {
     queue.count = count + put(queue.path, path.number);
   }
 
-  /// Fills up the last packet with idle rays, and counts the live ones.
-  [[nodiscard]] static int close(PathQueue& queue) {
-    store(queue.rays.origin, queue.count, vector_of<Float>(Vec3f{}));
-    store(queue.rays.direction, queue.count, vector_of<Float>(Vec3f{0, 0, 1}));
-    store(queue.rays.reach + queue.count, Float(idle));
-    store(queue.path + queue.count, Int(0));
-    queue.count = (queue.count + lanes - 1) / lanes * lanes;
-    int live = 0;
-    for (int ray = 0; ray < queue.count; ++ray) live += int(queue.rays.reach[ray] > 0);
-    return live;
-  }
-
   RAYLANE_HOT void add_unblocked(const PathQueue& shadows) const {
     for (int first = 0; first < shadows.count; first += lanes) {
       const Mask open = float_mask(load<Int>(shadows.rays.primitive + first) == Int(no_hit));
       add(open && load<Float>(shadows.rays.reach + first) > Float(0),
           load<Int>(shadows.path + first), load(shadows.throughput, first));
     }
+    pass_.lap(Step::light);
   }
 
   /// Adds light to the pixels of the `chosen` paths. The comparison also stops a NaN.
   void add(const Mask& chosen, const Int& paths, const Vector& light) const {
     std::int32_t pixels[lanes];
     store(pixels, paths & Int(block_rays - 1));
-    const UnpackedVector each(light);
+    Vector3<float[lanes]> each;
+    store(each, 0, light);
     for (const int lane : SetBits{bits(chosen && magnitude(light) < Float(0x1p64F))}) {
-      const auto [red, green, blue] = each[lane];
-      work_.sample.x[pixels[lane]] += red, work_.sample.y[pixels[lane]] += green,
-          work_.sample.z[pixels[lane]] += blue;
+      work_.sample.x[pixels[lane]] += each.x[lane];
+      work_.sample.y[pixels[lane]] += each.y[lane];
+      work_.sample.z[pixels[lane]] += each.z[lane];
     }
   }
 

@@ -1,19 +1,18 @@
 /// Checkers and bump maps.
 #pragma once
 
-#include "shade/painted_hits.hpp"
+#include "shade/patch.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-/// From 0xBBGGRR.
-inline Vector colour_of(const Int& packed, bool linear) {
-  const auto channel = [&](int shift) {
-    std::int32_t bytes[lanes];
-    store(bytes, (packed >> shift) & Int(255));
-    return linear ? gather_lanes(linear_bytes(), bytes) : to_float(load<Int>(bytes)) * (1.0F / 255);
-  };
-  return {channel(0), channel(8), channel(16)};
-}
+/// A surface at one point. Colours are linear for paths, and else as a screen shows them.
+struct Look {
+  Vector normal;  ///< For shading.
+  Vector colour, emission;
+  Float reflect, rough;
+  Float glass, ior;  ///< The share of the rest that is glass. A thin pane's index is negative.
+  Float sampled;     ///< The brightness by which next-event estimation chooses it, if it does.
+};
 
 inline Mask on_odd_cell(const Chart& chart) {
   const Float half =
@@ -68,11 +67,10 @@ inline Slope slope_at(const HeightMap& map, const Chart& chart) {
   return {filtered(2, 1) - filtered(0, 1), filtered(1, 2) - filtered(1, 0)};
 }
 
-/// Gives the lanes of `chosen`, which lie on one object of type S, its checker and its bumps.
+/// Gives an object of type S its checker and its bumps.
 template <class S>
-inline void apply_pattern(const Finish& finish, const Mask& chosen, const Vector& point,
-                          const Vector& outwards, const Float& side, bool linear,
-                          Look<Float>& look) {
+inline void apply_pattern(const Finish& finish, const Vector& point, const Vector& outwards,
+                          const Float& side, bool linear, Look& look) {
   const Vector x = vector_of<Float>(finish.x), y = vector_of<Float>(finish.y);
   const Vector z = vector_of<Float>(finish.z);
   const auto in_frame = [&](const Vector& a) { return Vector{dot(a, x), dot(a, y), dot(a, z)}; };
@@ -81,15 +79,13 @@ inline void apply_pattern(const Finish& finish, const Mask& chosen, const Vector
       Kernel<S>::chart(in_frame(offset), in_frame(outwards), Float(finish.diameter));
 
   if (finish.checker != plain) {
-    look.colour =
-        select(chosen && on_odd_cell(chart), colour_of(Int(finish.checker), linear), look.colour);
+    look.colour = select(on_odd_cell(chart), colour_of(Int(finish.checker), linear), look.colour);
   }
   if (const HeightMap* bump = finish.material->bump.get()) {
     const Slope slope = slope_at(*bump, chart);
     const Vector along_u = x * chart.along_u.x + y * chart.along_u.y + z * chart.along_u.z;
     const Vector uphill = along_u * slope.across + cross(along_u, outwards) * slope.down;
-    look.normal = select(chosen, direction_of(look.normal - uphill * (side * float(bump_strength))),
-                         look.normal);
+    look.normal = direction_of(look.normal - uphill * (side * float(bump_strength)));
   }
 }
 

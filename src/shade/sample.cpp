@@ -27,8 +27,7 @@ RAYLANE_HOT Found find_surfaces(const Pass& pass, RayKind kind, bool may_go_on) 
   for (int first = pass.begin; first < pass.end; first += lanes) {
     const Mask hit = pass.has_hit(first);
     if (!any(hit)) continue;
-    const PaintedHits hits(pass.shot.scene, load<Int>(work.path.primitive + first),
-                           load<Int>(work.path.instance + first), hit);
+    const PaintedHits hits = pass.hits(first, hit);
     const Interaction at = interact(
         hits, hit,
         from_eye ? vector_of<Float>(pass.shot.eye.position) : load(work.path.origin, first),
@@ -60,8 +59,8 @@ RAYLANE_HOT Found find_surfaces(const Pass& pass, RayKind kind, bool may_go_on) 
     ++packets;
   }
   found.nearest = smallest(nearest);
-  pass.record(kind, Stage::shade, found.hits, packets * lanes);
-  pass.tally.lap(Step::surface);
+  if (pass.shot.observer) pass.shot.observer->shaded(kind, found.hits, packets);
+  pass.lap(Step::surface);
   return found;
 }
 
@@ -88,22 +87,22 @@ void aim_next_rays(const Pass& pass) {
     }
     store(work.path.reach + first, select(going, Float(infinity), Float(idle)));
   }
-  pass.tally.lap(Step::generate);
+  pass.lap(Step::generate);
 }
 
 void journey(const Pass& pass) {
   const Shot& shot = pass.shot;
   RayKind kind = RayKind::primary;
   RaySpan rays = pass.work.path.from(shot.eye, block_rays);
-  int live = aim_camera_rays(pass, pass.sample, pass.work.path, 0);
+  aim_camera_rays(pass, pass.sample, pass.work.path, 0);
 
   for (int bounces = 0;; ++bounces) {
-    pass.trace(kind, rays.part(pass.begin, pass.count()), Query::nearest, live);
+    if (pass.trace(kind, rays.part(pass.begin, pass.count()), Query::nearest) == 0) return;
     const Found found = find_surfaces(pass, kind, bounces < shot.settings.mirror_depth);
     if (shot.settings.aov != Aov::colour) return show_aov(pass);
     if (found.hits == 0) return;
 
-    add_ambient(pass, found.hits);
+    add_ambient(pass);
     for (std::size_t i = 0; i < shot.scene.lighting.lamps.size(); ++i) {
       shine(pass, shot.lamps[i], found.nearest);
     }
@@ -112,20 +111,17 @@ void journey(const Pass& pass) {
     aim_next_rays(pass);
     kind = RayKind::secondary;
     rays = pass.work.path.scattered(block_rays);
-    live = found.going_on;
   }
 }
 
 }  // namespace
 
-int sample_block(const Shot& shot, PixelOffset corner, int done, Workspace& workspace,
-                 Tally& tally) {
+int sample_block(const Shot& shot, PixelOffset corner, int done, Workspace& workspace) {
   const Settings& settings = shot.settings;
   const int samples = settings.paths ? min(window_rays / block_rays, settings.samples - done) : 1;
   const int run = shot.soft_shadows ? block_rays / 4 : block_rays;
   for (int begin = 0; begin < block_rays; begin += run) {
-    const Pass pass{shot,  workspace,  tally, shot.order(), corner, settings.first_sample + done,
-                    begin, begin + run};
+    const Pass pass{shot, workspace, corner, settings.first_sample + done, begin, begin + run};
     settings.paths ? follow_paths(pass, samples) : journey(pass);
     develop(pass);
   }

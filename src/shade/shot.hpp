@@ -1,11 +1,9 @@
 /// What all blocks of a frame have in common.
 #pragma once
 
-#include "core/block.hpp"
 #include "core/camera.hpp"
-#include "raylane/tracing.hpp"
 #include "shade/lighting.hpp"
-#include "shade/materials.hpp"
+#include "shade/observer.hpp"
 
 namespace raylane::kernel {
 
@@ -36,10 +34,17 @@ struct Shot {
   Source eye;
   const Lamp* lamps;  ///< The scene's, with this frame's radii.
   bool soft_shadows;
-
-  [[nodiscard]] const RayOrder& order() const {
-    return soft_shadows ? interleaved_order : dense_order;
-  }
+  const RayOrder& order;
+  Observer* observer;  ///< May be null.
 };
+
+struct Workspace;
+
+/// Adds the next samples to each pixel of the block whose top left pixel is `corner`, when `done`
+/// have been added, and counts them. The last leaves the result in the workspace.
+using SampleBlock = int(const Shot& shot, PixelOffset corner, int done, Workspace& workspace);
+
+/// For a back end that runs here. Null for the reference.
+SampleBlock* sampler_of(std::string_view backend);
 
 }  // namespace raylane::kernel

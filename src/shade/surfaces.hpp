@@ -10,7 +10,7 @@ namespace raylane::kernel::RAYLANE_ISA {
 inline constexpr float lift = 0x1p-20F;
 
 struct Interaction {
-  Look<Float> look;    ///< Its normal is on the viewer's side.
+  Look look;           ///< Its normal is on the viewer's side.
   Vector face_normal;  ///< On the viewer's side.
   Float side;          ///< 1 if the viewer is outside, and else −1.
   Vector weights;
@@ -18,73 +18,72 @@ struct Interaction {
   Float extent;           ///< Of the numbers that made the point.
 };
 
-/// Blends the corner normals of the `finished` lanes that are smooth. Zero for the rest.
-inline Vector blended_normal(const PaintedHits& hits, unsigned finished, const Vector& weights) {
-  struct Corners {
-    Vector3<Vec3f> normals{};
-  } each[lanes];
-  for (const int lane : SetBits{hits.uniform ? 1 : finished}) {
-    const auto [finish, face, unused] = hits.spot(lane, {});
-    if (!finish.smooth) continue;
-    const auto normal = [&, &mesh = *finish.mesh, &turn = finish.for_normals,
-                         at = face](int corner) {
-      return turn * vector_of<float>(mesh.normals[mesh.faces[at][corner]]);
-    };
-    each[lane].normals = {normal(0), normal(1), normal(2)};
-  }
-  const auto [a, b, c] =
-      gather_struct<Vector3<Vector>>(hits.uniform, [&](int lane) { return each + lane; });
-  const Mask all_given = min(min(magnitude(a), magnitude(b)), magnitude(c)) > Float(0);
-  const Vector blend =
-      direction_of(a) * weights.x + direction_of(b) * weights.y + direction_of(c) * weights.z;
-  return direction_of(blend) * select(all_given, Float(1), Float(0));
+/// For Phong shading, which has no gamma.
+inline Vector on_screen(const Vector& light) {
+  const auto channel = [](const Float& x) {
+    const Float root = sqrt(select(x > Float(0), min(x, Float(1)), Float(0)));
+    return gather_lanes(srgb_by_root.data(), to_int(root * float(root_steps) + 0.499F)) *
+           (1.0F / 255);
+  };
+  return {channel(light.x), channel(light.y), channel(light.z)};
 }
 
-/// For the lanes that are `finished`. Until its end, normals point outwards.
+inline void apply_model(const Patch& patch, bool linear, Look& look) {
+  const ModelMaterial& model = *patch.material;
+  const auto textured = [&](const Vector& light, const Texture& map) {
+    return (linear ? light : on_screen(light)) * patch.texel(map, linear).colour;
+  };
+  look.colour = textured({patch.tint(0), patch.tint(1), patch.tint(2)}, model.colour_map);
+  if (model.emission != Vec3f{})
+    look.emission = textured(vector_of<Float>(model.emission), model.emission_map);
+  if (patch.finish.material->reflect == 0) {
+    // Under Phong shading a metal would mostly mirror the black sky, so half of it is paint.
+    const Vector map = patch.texel(model.metal_rough_map).colour;
+    look.reflect = map.z * (model.metallic * (linear ? 1 : 0.5F));
+    look.rough = map.y * model.roughness;
+  }
+  look.glass = Float(model.transmission);
+  look.ior = Float(model.thin ? -model.ior : model.ior);
+  if (!model.normal_map.image || !patch.finish.has_faces) return;
+  const Float winding(patch.finish.inside_out ? -1.0F : 1.0F);
+  look.normal = patch.mapped(look.normal * winding) * winding;
+}
+
+/// For the lanes that are `finished`.
 RAYLANE_HOT [[gnu::noinline]] inline void apply_finishes(const PaintedHits& hits,
                                                          const Mask& finished, const Vector& point,
-                                                         const Vector& outwards, bool linear,
-                                                         Interaction& at) {
-  const Materials& materials = hits.materials;
-  Look<Float>& look = at.look;
-  if (materials.smooth) {
-    const Vector smooth = blended_normal(hits, bits(finished), at.weights);
-    look.normal = select(dot(smooth, smooth) > Float(0.5F),
-                         smooth * copysign(Float(1), dot(smooth, outwards)), look.normal);
-  }
-  Float winding(1);
-  if (materials.detailed) {
-    const unsigned chosen = bits(finished);
-    winding = from_lanes<Float>([&](int lane) {
-      return (chosen >> lane & 1) != 0 && hits.finish_of(lane).inside_out ? -1.0F : 1.0F;
-    });
-    look.normal = look.normal * winding;
-    const UnpackedVector weights(at.weights);
-    Unpacked<Look<Float>, Look<float>> looks(look);
-    for (const int lane : SetBits{chosen}) {
-      Look<float> one = looks[lane];
-      add_details(hits.spot(lane, weights[lane]), linear, one);
-      looks.set(lane, one);
+                                                         bool linear, Interaction& at) {
+  const Vector outwards = at.face_normal * at.side;
+  for_each_patch(hits, finished, at.weights, [&](const Patch& patch) {
+    const Finish& finish = patch.finish;
+    const Material& line = *finish.material;
+    Look look = at.look;
+    look.normal = outwards;
+    if (finish.smooth) {
+      const Vector smooth = patch.smooth_normal();
+      look.normal = select(dot(smooth, smooth) > Float(0.5F),
+                           smooth * copysign(Float(1), dot(smooth, outwards)), outwards);
     }
-    look = looks.packed();
-    look.normal = look.normal * winding;
-  }
-  if (materials.patterned) {
-    const Int finishes = hits.paint(&Paint::finish);
-    hits.for_each_type([&]<class S>(const Mask& of_type) {
-      for (unsigned rest = bits(of_type && finished); rest != 0;) {
-        const Finish& finish = hits.finish_of(first_lane(rest));
-        const Mask same =
-            of_type && float_mask(finishes == Int(int(&finish - materials.finishes.data())));
-        if (finish.cells_per_unit > 0)
-          apply_pattern<S>(finish, same, point, outwards, at.side, linear, look);
-        rest &= ~bits(same);
-      }
-    });
-  }
-  look.emission = look.emission + look.colour * look.emit;
-  look.normal = look.normal * at.side;
-  at.side *= winding;
+    if (patch.material) apply_model(patch, linear, look);
+    if (finish.cells_per_unit > 0) {
+      Types::with(hits.type[hits.uniform ? 0 : patch.leader], [&]<class S> {
+        apply_pattern<S>(finish, point, outwards, at.side, linear, look);
+      });
+    }
+    if (line.rough > 0) look.rough = Float(float(line.rough));
+    if (line.glass > 0) look.glass = Float(1), look.ior = Float(float(line.glass));
+    if (finish.can_be_sampled)
+      look.sampled = Float(magnitude(finish.steady_emission(patch.material)));
+    look.emission = look.emission + look.colour * Float(float(line.emit));
+    look.normal = look.normal * at.side;
+
+    using Fields = std::array<Float, sizeof(Look) / sizeof(Float)>;
+    auto all = std::bit_cast<Fields>(at.look);
+    for (int f = 0; const Float& own : std::bit_cast<Fields>(look))
+      all[f] = select(patch.chosen, own, all[f]), ++f;
+    at.look = std::bit_cast<Look>(all);
+    if (finish.inside_out) at.side = select(patch.chosen, -at.side, at.side);
+  });
 }
 
 /// `distance` is 0 where there is no hit.
@@ -100,7 +99,7 @@ inline Interaction interact(const PaintedHits& hits, const Mask& hit, const Vect
       contact.normal * (side * (extent + contact.size) * lift) - step * Float(2 * picture_tie);
   const Float none(0);
   Interaction at{{contact.normal * side, colour_of(hits.paint(&Paint::colour), linear), zero,
-                  hits.paint(&Paint::reflect), none, none, Float(1), none, none},
+                  hits.paint(&Paint::reflect), none, none, Float(1), none},
                  contact.normal * side,
                  side,
                  contact.weights,
@@ -108,10 +107,10 @@ inline Interaction interact(const PaintedHits& hits, const Mask& hit, const Vect
                  point - clearance,
                  extent};
   if (materials.finishes.empty()) return at;
-  if (const Mask finished = hits.finished(hit); any(finished)) {
+  if (const Mask finished = hit && float_mask(hits.paint(&Paint::finish) > Int(plain));
+      any(finished)) {
     Interaction copy = at;  // So that the usual case stays in registers.
-    copy.look.normal = contact.normal;
-    apply_finishes(hits, finished, point, contact.normal, linear, copy);
+    apply_finishes(hits, finished, point, linear, copy);
     at = copy;
   }
   return at;

@@ -44,6 +44,7 @@ struct Workspace {
   Vector3<Floats> sample, sum;
   Column<std::int32_t, block_rays> pixels;  ///< As bytes: red, green, blue, alpha.
 
+  RayCounts rays;
   Scratch scratch;
 };
 

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/counters.hpp"
 #include "study/bvh_shape.hpp"
 #include "study/hardware.hpp"
 #include "study/heat_map.hpp"
 #include "study/lab.hpp"
+#include "study/measurement.hpp"
 #include "study/sight.hpp"
 
 namespace raylane::study {

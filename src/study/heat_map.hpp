@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/block.hpp"
-#include "core/counters.hpp"
 #include "raylane/renderer.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::study {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/block.hpp"
-#include "render/frame.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::study {
 namespace {

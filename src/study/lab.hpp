@@ -8,6 +8,7 @@
 
 #include "raylane/renderer.hpp"
 #include "render/world.hpp"
+#include "study/measurement.hpp"
 #include "study/pilot.hpp"
 #include "study/statistics.hpp"
 

@@ -32,7 +32,7 @@ plain_loops = static_library(
   'plain-loops',
   'plain_loops.cpp',
   all_shapes,
-  cpp_args: ['-DRAYLANE_ISA=plain', '-DRAYLANE_LANES=1', kernel_flags, instruction_sets[0][2]],
+  cpp_args: ['-DRAYLANE_ISA=one_lane', '-DRAYLANE_LANES=1', kernel_flags, instruction_sets[0][2]],
   dependencies: [geometry, xsimd],
   override_options: kernel_options,
 )
@@ -55,6 +55,7 @@ study_lib = static_library(
   'lab.cpp',
   'ladder.cpp',
   'machine.cpp',
+  'measurement.cpp',
   'paths.cpp',
   'pilot.cpp',
   'primitives.cpp',

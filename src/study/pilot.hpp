@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "core/counters.hpp"
 #include "raylane/tracing.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::study {
 

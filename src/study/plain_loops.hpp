@@ -2,8 +2,8 @@
 /// by one thing each. They are compiled as the scalar back end is.
 #pragma once
 
-#include "core/counters.hpp"
 #include "geometry/staging.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::study {
 

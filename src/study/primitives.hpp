@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/counters.hpp"
 #include "render/world.hpp"
+#include "study/measurement.hpp"
 #include "trace/ray_span.hpp"
 
 namespace raylane::study {

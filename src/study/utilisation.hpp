@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/counters.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::study {
 

@@ -29,24 +29,13 @@ class PacketHits {
           *(instance[lane] < 0 ? assembly.flat : assembly.instances[instance[lane]].geometry);
       const Ref place = geometry.places[primitive[lane]];
       const auto& [start, stride] = geometry.arrays[place.type()];
-      type_[lane] = place.type();
+      type[lane] = place.type();
       fields_[lane] = static_cast<const float*>(start) + place.index() * stride / 4 + place.place();
     }
   }
 
-  std::int32_t primitive[lanes], instance[lanes];
-  bool uniform = true;  ///< All lanes have the same hit.
-
-  /// Calls `action.operator()<S>(chosen)` for each type S, with the lanes that have hit one.
-  template <class Action>
-  void for_each_type(const Action& action) const {
-    for (unsigned rest = bits(hit_); rest != 0;) {
-      const int type = type_[uniform ? 0 : first_lane(rest)];
-      const Mask chosen = uniform ? hit_ : hit_ && float_mask(load<Int>(type_) == Int(type));
-      Types::with(type, [&]<class S> { action.template operator()<S>(chosen); });
-      rest &= ~bits(chosen);
-    }
-  }
+  std::int32_t primitive[lanes], instance[lanes], type[lanes];
+  bool uniform = true;  ///< All lanes have the same hit, and only the first has a `type`.
 
   /// At `origin` + `rest` + `step`, in the assembly's coordinates.
   [[nodiscard]] Contact contact(const Vector& origin, const Vector& rest, const Vector& step,
@@ -68,26 +57,29 @@ class PacketHits {
   [[nodiscard]] Contact local_contact(const Vector& point, bool with_weights) const {
     const Vector zero = vector_of<Float>(Vec3f{});
     Contact all{{zero, Float(0)}, zero};
-    for_each_type([&]<class S>(const Mask& chosen) {
-      const float* leader = fields_[uniform ? 0 : first_lane(bits(chosen))];
-      const auto own = [&](int lane) {
-        return type_[lane] == Types::index<S> ? fields_[lane] : leader;
-      };
-      const auto shapes = gather_struct<Packed<S, Float>>(uniform, own, fan);
-      const auto [normal, size] = Kernel<S>::surface(shapes, point);
-      all.normal = select(chosen, normal, all.normal);
-      all.size = select(chosen, size, all.size);
-      if constexpr (std::is_same_v<S, Triangle>) {
-        if (with_weights)
-          all.weights = select(chosen, Kernel<S>::barycentrics(shapes, point, normal), zero);
-      }
-    });
+    for (unsigned rest = bits(hit_); rest != 0;) {
+      const int leader = uniform ? 0 : first_lane(rest);
+      const Mask chosen = uniform ? hit_ : hit_ && float_mask(load<Int>(type) == Int(type[leader]));
+      rest &= ~bits(chosen);
+      Types::with(type[leader], [&]<class S> {
+        const auto own = [&](int lane) {
+          return fields_[type[lane] == Types::index<S> ? lane : leader];
+        };
+        const auto shapes = gather_struct<Packed<S, Float>>(uniform, own, fan);
+        const auto [normal, size] = Kernel<S>::surface(shapes, point);
+        all.normal = select(chosen, normal, all.normal);
+        all.size = select(chosen, size, all.size);
+        if constexpr (std::is_same_v<S, Triangle>) {
+          if (with_weights)
+            all.weights = select(chosen, Kernel<S>::barycentrics(shapes, point, normal), zero);
+        }
+      });
+    }
     return all;
   }
 
   const Assembly& assembly_;
   Mask hit_;
-  std::int32_t type_[lanes];
   const float* fields_[lanes];
 };
 

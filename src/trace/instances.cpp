@@ -25,10 +25,6 @@ class InstanceTracer {
         traversal_(traversal),
         offset_(offset) {}
 
-  static int stack_size_for(const Assembly& assembly) {
-    return (fan - 1) * assembly.top.depth + fan + 1;
-  }
-
   void try_each() {
     for (int key = 0; key < std::ssize(assembly_.instances); ++key) {
       for (int ray = 0; ray < job_.rays.count; ++ray) own_.entries[ray] = {ray, key};
@@ -40,7 +36,11 @@ class InstanceTracer {
     const bool is_beam =
         BeamFinder(job_.rays, 0, job_.rays.count).find(query_).kind != Beam::Kind::none;
     const int key_bits = std::bit_width(assembly_.instances.size() - 1);
-    for (int count = advance(start()); count > 0; count = advance(count)) {
+    int count = 0;
+    for (int first = 0; first < job_.rays.count; first += lanes) {
+      count += compress(own_.walking + count, lane_numbers() + first, job_.live(first));
+    }
+    for (int round = 0; (count = advance(count, round)) > 0; ++round) {
       for (int i = 0; i < count; ++i) own_.walking[i] = own_.entries[i].ray;
       const Entry* entries = radix_sort(own_.entries, own_.spare, count, key_bits);
       // Those from `begin` to `run` wait for more of their geometry.
@@ -65,69 +65,58 @@ class InstanceTracer {
     return assembly_.instances[assembly_.by_geometry[entry.key]];
   }
 
-  /// Lists the live rays in `walking`, each with the root on its stack, and counts them.
-  RAYLANE_HOT int start() {
-    int count = 0;
-    for (int first = 0; first < job_.rays.count; first += lanes) {
-      count += compress(own_.walking + count, lane_numbers() + first, job_.live(first));
-    }
-    for (int i = 0, size = stack_size_for(assembly_); i < count; ++i) {
-      const int ray = own_.walking[i], bottom = i * size;
-      take_up(job_, ray, own_.lone[ray]);
-      own_.stack[bottom] = finished;
-      own_.stack[bottom + 1] = assembly_.top.root;
-      own_.stack_t_near[bottom] = -infinity;
-      own_.stack_t_near[bottom + 1] = 0;
-      own_.top[ray] = bottom + 2;
-    }
-    return count;
-  }
-
   /// Takes the rays of `walking` to their next instances, and counts the `entries` that this gives.
-  /// As in a flight they take turns, so that no branch depends on one of them.
-  RAYLANE_HOT [[gnu::noinline]] int advance(int count) {
-    constexpr int group = 64;
-    const float slack = job_.box_slack;
-    int found = 0;
-    if (job_.probe) job_.probe->redirect(nullptr, offset_);
+  /// As in a flight they take turns, so that no branch depends on one of them. Between rounds, what
+  /// is left of their stacks is parked end to end, where it is read back in order.
+  RAYLANE_HOT [[gnu::noinline]] int advance(int count, int round) {
+    constexpr int group = rays_in_flight;
+    const Job<Query::nearest> job = job_;  // A copy stays in registers.
+    const Node* nodes = assembly_.top.nodes.data();
+    int found = 0, parked = flight_stacks + round % 2 * parking;
+    if (job.probe) job.probe->redirect(nullptr, offset_);
     for (int begin = 0; begin < count; begin += group) {
-      Entry at_nodes[group];
-      Entry stops[group];  // In the rays' own order, which keeps a beam's packets compact.
       const std::int32_t* rays = own_.walking + begin;
       const int size = min(group, count - begin);
-      for (int i = 0; i < size; ++i) at_nodes[i].ray = i;
-      for (int walking = size, still = 0; walking > 0; walking = still, still = 0) {
-        for (int i = 0; i < walking; ++i) {
-          const int seat = at_nodes[i].ray, ray = rays[seat];
-          const float limit = (own_.lone[ray].distance = job_.rays.distance[ray]) * slack;
-          int top = own_.top[ray] - 1;
-          while (own_.stack_t_near[top] >= limit) --top;
-          own_.top[ray] = top;
-          const Ref next = own_.stack[top];
-          stops[seat] = {ray, next == finished ? -1 : std::int32_t(next.index())};
-          at_nodes[still] = {seat, std::bit_cast<std::int32_t>(next)};
-          still += int(next.is_node());
+      Stack<Query::nearest> stacks[group];
+      Ref next[group];
+      std::uint64_t at_nodes = 0;
+      for (int i = 0; i < size; ++i) {
+        LoneRay& ray = own_.lone[rays[i]];
+        const int seat = i * stack_size(assembly_.top.depth);
+        if (round == 0) {
+          take_up(job, rays[i], ray);
+          stacks[i].place(job, seat);
+          next[i] = assembly_.top.root;
+        } else {
+          ray.distance = job.rays.distance[rays[i]];
+          stacks[i] = {own_.top[begin + i], own_.bottom[begin + i]};
+          stacks[i].move_to(job, seat);
+          stacks[i].trim(job, ray);
+          next[i] = stacks[i].pop(job);
         }
-        for (int i = 0; i < still; ++i)
-          visit(rays[at_nodes[i].ray], std::bit_cast<Ref>(at_nodes[i].key));
+        at_nodes |= std::uint64_t{next[i].is_node()} << i;
+      }
+      while (at_nodes != 0) {
+        for (const int i : SetBits{at_nodes}) {
+          const LoneRay& ray = own_.lone[rays[i]];
+          if (job.probe) report_visit(*job.probe, ray, next[i]);
+          const Node& node = nodes[next[i].index()];
+          stacks[i].push(job, ray, node, FacingBoxes(node, ray).meet(ray, job.box_slack));
+        }
+        for (const int i : SetBits{at_nodes}) {
+          next[i] = stacks[i].pop(job);
+          at_nodes ^= std::uint64_t{!next[i].is_node()} << i;
+        }
       }
       for (int i = 0; i < size; ++i) {
-        own_.entries[found] = stops[i];
-        found += int(stops[i].key >= 0);
+        stacks[i].move_to(job, parked);
+        own_.bottom[found] = int(stacks[i].bottom);
+        own_.top[found] = parked = int(stacks[i].top);
+        own_.entries[found] = {rays[i], std::int32_t(next[i].index())};
+        found += int(next[i] != finished);
       }
     }
     return found;
-  }
-
-  void visit(int number, Ref ref) {
-    const LoneRay& ray = own_.lone[number];
-    if (job_.probe) report_visit(*job_.probe, ray, ref);
-    const Node& node = assembly_.top.nodes[ref.index()];
-    const auto [t_near, entered] = FacingBoxes(node, ray).meet(ray, job_.box_slack);
-    const Selection children(node.order[ray.octant ^ 7].digits, entered);
-    children.copy(node.child, own_.stack + own_.top[number]);
-    children.copy(t_near, own_.stack_t_near + own_.top[number]);
-    own_.top[number] += children.count;
   }
 
   /// For entries into one geometry.
@@ -164,25 +153,30 @@ class InstanceTracer {
     const auto entry = [&](int lane) { return entries[min(first + lane, count - 1)]; };
     std::int32_t from[lanes];
     for (int lane = 0; lane < lanes; ++lane) from[lane] = entry(lane).ray;
-    const auto pose =
-        gather_struct<Pose<Float>>(entry(0).key == entry(lanes - 1).key,
-                                   [&](int lane) { return &instance_at(entry(lane)).pose; });
-    const auto gathered = [&](const Vector3<const float*>& each, const Vec3f& shared) {
-      return each.x ? gather_lanes(each, from) : vector_of<Float>(shared);
+    const bool uniform = entry(0).key == entry(lanes - 1).key;
+    const auto pose = gather_struct<Pose<Float>>(
+        uniform, [&](int lane) { return &instance_at(entry(lane)).pose; });
+    // The rays of one instance come in their own order, and often as the packet that they were.
+    const bool whole = uniform && first + lanes <= count && from[lanes - 1] - from[0] == lanes - 1;
+    const auto each = [&](const float* values, float shared = 0) {
+      return !values ? Float(shared)
+             : whole ? load<Float>(values + from[0])
+                     : gather_lanes(values, +from);
     };
-    const Vector origin = pose.of_point(gathered(rays.origin, rays.source.position),
-                                        gathered(rays.origin_rest, rays.source.rest));
-    const Vector step = pose.rows * gather_lanes(rays.direction, from);
+    const auto vectors = [&](const Vector3<const float*>& v, const Vec3f& shared) {
+      return Vector{each(v.x, shared.x), each(v.y, shared.y), each(v.z, shared.z)};
+    };
+    const Vector origin = pose.of_point(vectors(rays.origin, rays.source.position),
+                                        vectors(rays.origin_rest, rays.source.rest));
+    const Vector step = pose.rows * vectors(rays.direction, {});
     const Float stretch = length(step);
     const Mask sound = is_in_range(origin) && stretch > Float(0) &&
                        float_mask(lane_numbers() < Int(count - first));
-    const Float reach =
-        gather_lanes(rays.distance, from) * stretch * (query_ == Query::any ? 1 : job_.box_slack);
+    const Float reach = each(rays.distance) * stretch * (query_ == Query::any ? 1 : job_.box_slack);
     store(own_.inner.origin, first, select(sound, origin, vector_of<Float>(Vec3f{})));
     store(own_.inner.direction, first, direction_of(step));
     store(own_.inner.reach + first, select(sound, reach, Float(idle)));
-    store(own_.inner.near + first,
-          (rays.near ? gather_lanes(rays.near, from) : Float(rays.source.near)) * stretch);
+    store(own_.inner.near + first, each(rays.near, rays.source.near) * stretch);
     store(own_.stretch + first, stretch);
     for (int lane = 0; rays.ignore_placed && lane < lanes; ++lane) {
       const auto [instance, face] = rays.ignore_placed[from[lane]];
@@ -205,17 +199,19 @@ void trace(const Assembly& assembly, const RaySpan& rays, Query query, Traversal
            Scratch& scratch, Probe* probe) {
   trace(*assembly.flat, rays, query, traversal, scratch, probe);
   if (assembly.instances.empty()) return;
-  for (int ray = 0; ray < rays.count; ++ray) {
-    rays.instance[ray] = no_instance;
+  for (int first = 0; first < rays.count; first += lanes) {
+    store(rays.instance + first, Int(no_instance));
+    const Mask blocked = float_mask(load<Int>(rays.primitive + first) > Int(no_hit));
     if (query == Query::any)
-      rays.distance[ray] = rays.primitive[ray] == no_hit ? rays.distance[ray] : idle;
+      store(rays.distance + first,
+            select(blocked, Float(idle), load<Float>(rays.distance + first)));
   }
   if (assembly.top.nodes.empty()) return;
 
   const bool each = assembly.left_out.empty() &&
                     (assembly.instances.size() <= few_instances || traversal == Traversal::brute);
-  const int room = min(window_rays, TopScratch::stack_room /
-                                        InstanceTracer::stack_size_for(assembly) / widest * widest);
+  const int room =
+      min(window_rays, (parking - widest) / ((fan - 1) * assembly.top.depth + 1) / widest * widest);
   for (int first = 0; first < rays.count; first += room) {
     const RaySpan part = rays.part(first, min(room, rays.count - first));
     InstanceTracer tracer(assembly, {*assembly.flat, part, scratch, probe}, query, traversal,

@@ -9,7 +9,7 @@ namespace raylane::kernel::RAYLANE_ISA {
 inline unsigned bits_below(int count) { return (1U << min(count, lanes)) - 1; }
 
 /// Of a set that is not empty.
-inline int first_lane(unsigned set) { return lanes == 1 ? 0 : std::countr_zero(set); }
+inline int first_lane(unsigned set) { return lanes == 1 ? 0 : __builtin_ctz(set); }
 
 /// The positions of the set bits, lowest first: `for (int lane : SetBits{bits(mask)})`.
 struct SetBits {

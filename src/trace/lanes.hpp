@@ -243,6 +243,13 @@ inline auto gather_lanes(const T* values, const std::int32_t* places) {
   return from_lanes<F>([&](int lane) { return values[places[lane]]; });
 }
 
+template <class T>
+inline auto gather_lanes(const T* values, const Int& places) {
+  std::int32_t each[lanes];
+  store(each, places);
+  return gather_lanes(values, +each);
+}
+
 // A vector of anything that has 32 bits. With memcpy, g++ would move it in halves.
 using AnyBits [[gnu::vector_size(sizeof(Int)), gnu::may_alias, gnu::aligned(4)]] = std::int32_t;
 inline Int load_bits(const void* from) {

@@ -17,6 +17,8 @@ all_shapes = custom_target(
 instruction_sets = [['scalar', 1, ['-fno-tree-vectorize', '-fno-tree-slp-vectorize']]]
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2']
+  # g++ would copy structs of vectors in halves, and a load that spans two fresh stores stalls.
+  avx2_flags += cpp.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
   instruction_sets += [
     ['sse42', 4, ['-msse4.2', '-mpopcnt']],
     ['avx2', 8, avx2_flags],
@@ -50,9 +52,7 @@ endforeach
 
 trace_lib = static_library(
   'trace',
-  'probe.cpp',
-  'query.cpp',
-  'radix_sort.cpp',
+  'portable.cpp',
   'watertight.cpp',
   cpp_args: '-ffp-contract=off',
   link_whole: kernel_sets,

@@ -66,28 +66,31 @@ inline Vector load(const Vector3<Array>& from, int first) {
   return {load<Float>(from.x + first), load<Float>(from.y + first), load<Float>(from.z + first)};
 }
 
-inline Vector gather_lanes(const Vector3<const float*>& from, const std::int32_t* places) {
-  return {gather_lanes(from.x, places), gather_lanes(from.y, places), gather_lanes(from.z, places)};
+inline Vector origins_of(const RaySpan& rays, int first) {
+  return rays.shares_origin() ? vector_of<Float>(rays.source.position) : load(rays.origin, first);
 }
 
 /// A struct of floats in each lane, as a struct of vectors. Lane i has `*plain_of(i)`. Most packets
 /// are `uniform`, and a broadcast is much cheaper than a gather.
 template <class Wide, class PlainOf>
 inline Wide gather_struct(bool uniform, const PlainOf& plain_of, int stride = 1) {
-  return [&]<int... I>(std::integer_sequence<int, I...>) {
-    struct {
-      Float fields[sizeof...(I)];
-    } wide;
-    const auto field = [&](int lane, int f) {
-      return static_cast<const float*>(static_cast<const void*>(plain_of(lane)))[f * stride];
-    };
-    if (uniform) {
-      ((wide.fields[I] = Float(field(0, I))), ...);
-    } else {
-      ((wide.fields[I] = from_lanes<Float>([&](int lane) { return field(lane, I); })), ...);
-    }
+  struct {
+    Float fields[sizeof(Wide) / sizeof(Float)];
+  } wide;
+  const auto start = [&](int lane) {
+    return static_cast<const float*>(static_cast<const void*>(plain_of(lane)));
+  };
+  if (uniform) {
+    for (int f = 0; Float & field : wide.fields) field = Float(start(0)[f++ * stride]);
     return std::bit_cast<Wide>(wide);
-  }(std::make_integer_sequence<int, sizeof(Wide) / sizeof(Float)>{});
+  }
+  const float* starts[lanes];
+  for (int lane = 0; lane < lanes; ++lane) starts[lane] = start(lane);
+#pragma GCC unroll 1
+  for (std::size_t f = 0; f < sizeof(Wide) / sizeof(Float); ++f) {
+    wide.fields[f] = from_lanes<Float>([&](int lane) { return starts[lane][f * stride]; });
+  }
+  return std::bit_cast<Wide>(wide);
 }
 
 inline Vec3f element(const Vector3<const float*>& from, int i) {

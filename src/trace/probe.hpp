@@ -2,47 +2,39 @@
 /// they look at once for a loop and not once for a test.
 #pragma once
 
-#include <cstdint>
-
-#include "core/counters.hpp"
 #include "trace/scratch.hpp"
 
-namespace raylane::kernel {
+namespace raylane {
+
+/// What a vector instruction's lanes are spent on.
+enum class Stage {
+  generate,   ///< A lane makes a ray.
+  cull,       ///< A lane compares one box or primitive with a tile, or one packet with it.
+  box,        ///< A lane tests a ray against a box.
+  primitive,  ///< A lane tests a ray against a primitive.
+  shade,      ///< A lane finds a hit's normal and colour.
+};
 
 /// Rays are known by their index in the span. Bit i of `live` stands for ray `first` + i.
 class Probe {
  public:
-  /// What follows is about rays of this kind, of which ray i is charged to costs[i mod period].
-  void aim(KindCounters& counters, Cost* costs, int period);
+  virtual ~Probe() = default;
 
   /// A packet, a ray in each lane, meets one box or one primitive of the given type.
-  [[gnu::cold]] void packet_test(Stage stage, int type, int first, unsigned live, int lanes);
+  [[gnu::cold]] virtual void packet_test(Stage stage, int type, int first, unsigned live,
+                                         int lanes) = 0;
   /// One ray meets `busy` boxes or primitives, one in each lane.
-  [[gnu::cold]] void ray_test(Stage stage, int type, int ray, int busy, int lanes);
+  [[gnu::cold]] virtual void ray_test(Stage stage, int type, int ray, int busy, int lanes) = 0;
   /// Work that belongs to no one ray: `lanes` in all, in vectors of `width`.
-  [[gnu::cold]] void lanes(Stage stage, int busy, int lanes, int width);
-  [[gnu::cold]] void visit_node(int first, unsigned live);
+  [[gnu::cold]] virtual void lanes(Stage stage, int busy, int lanes, int width) = 0;
+  [[gnu::cold]] virtual void visit_node(int first, unsigned live) = 0;
   /// A traversal takes this many rays from the root.
-  [[gnu::cold]] void take(Traversal traversal, int rays);
+  [[gnu::cold]] virtual void take(Traversal traversal, int rays) = 0;
   /// From now on ray i stands for ray `first` + i. With `from`, the rays come in runs, and run k
   /// stands for the one that holds ray `first` + `from[k]`.
-  void renumber(int first, const std::int32_t* from = nullptr, int run = 1);
+  [[gnu::cold]] virtual void renumber(int first, const std::int32_t* from, int run) = 0;
   /// After that renumbering, ray i stands for ray `first` + `entries[i].ray`, or `first` + i.
-  void redirect(const Entry* entries, int first);
-
-  const std::int32_t* owners =
-      nullptr;  ///< If set, ray i is charged as ray `owners[i]` in the end.
-
- private:
-  Cost& cost_of(int ray);
-  void test(Stage stage, int type, LaneCount count);
-
-  KindCounters* counters_ = nullptr;
-  Cost* costs_ = nullptr;
-  int period_ = 1, first_ = 0, run_ = 1;
-  const std::int32_t* from_ = nullptr;
-  const Entry* entries_ = nullptr;
-  int entries_first_ = 0;
+  [[gnu::cold]] virtual void redirect(const kernel::Entry* entries, int first) = 0;
 };
 
-}  // namespace raylane::kernel
+}  // namespace raylane

@@ -18,7 +18,7 @@ struct RayQuery {
   bool numbers_overall = false;  ///< Faces are numbered through all instances.
 };
 
-// These two are compiled once, so that no kernel has a wide copy of the standard library's code.
+// In portable.cpp.
 Vec3f unit_or_zero(const Vec3& direction);
 void append(std::vector<query::Crossing>& crossings, const query::Crossing& crossing);
 

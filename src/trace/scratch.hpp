@@ -19,6 +19,10 @@ inline constexpr int least_stream = 128;
 /// written a whole vector at a time.
 constexpr int stack_size(int depth) { return (bvh::fan - 1) * depth + 2 * widest; }
 
+/// The places for a flight's stacks. Two areas follow, where rays in a top tree park theirs.
+inline constexpr int flight_stacks = rays_in_flight * stack_size(bvh::Tree::deepest);
+inline constexpr int parking = 32 * window_rays;
+
 /// All that a ray needs when it is alone in the lanes, in one cache line.
 struct alignas(64) LoneRay {
   Vec3f inverse, scaled_origin;
@@ -46,12 +50,8 @@ Entry* radix_sort(Entry* entries, Entry* spare, int count, int bits);
 
 /// For rays on their way through the top tree, each with a stack of its own.
 struct TopScratch {
-  static constexpr int stack_room = 48 * window_rays;
-
   LoneRay lone[window_rays];
-  Column<std::int32_t, window_rays> top, walking;
-  Column<bvh::Ref, stack_room> stack;
-  Column<float, stack_room> stack_t_near;
+  Column<std::int32_t, window_rays> top, bottom, walking;
   Column<Entry, window_rays> entries, spare;
   RayBuffer<window_rays> inner;        ///< In the coordinates of their instances.
   Column<float, window_rays> stretch;  ///< From the assembly's distances to theirs.
@@ -68,8 +68,8 @@ struct Scratch {
   // Flights: the rays that wait, where in the tree each starts, and the stacks of the others.
   Column<Member, 2 * rays_in_flight + least_stream> waiting;
   Column<bvh::Ref, 2 * rays_in_flight + least_stream> waiting_at;
-  Column<bvh::Ref, rays_in_flight * stack_size(bvh::Tree::deepest)> stack;
-  Column<float, rays_in_flight * stack_size(bvh::Tree::deepest)> stack_t_near;
+  Column<bvh::Ref, flight_stacks + 2 * parking> stack;
+  Column<float, flight_stacks + 2 * parking> stack_t_near;
 
   // Sorting.
   Column<float, window_rays> map_x, map_y;

@@ -55,12 +55,13 @@ bool directions_are_alike(const Job<Q>& job, int first) {
   return (bits(cosine < Float(alike)) & live) == 0;
 }
 
-/// For rays that are no beam. Those from a mirror may still run side by side.
+/// For rays that are no beam. Those from a mirror may still run side by side. Those to a light look
+/// alike from far apart, and end at different times.
 template <Query Q>
 void trace_scattered(const Job<Q>& job, int begin, int end, int leader, Scattered<Q>& stream) {
   if (job.geometry.bounded_count > few_primitives) {
     for (int first = begin; first < end; first += lanes) {
-      if (directions_are_alike(job, first)) {
+      if (Q == Query::nearest && directions_are_alike(job, first)) {
         trace_packets(job, first, first + lanes);
       } else {
         stream.add(first);
@@ -103,7 +104,7 @@ class BeamTracer {
     }
     sorted_stream.trace();
     sorter_.give_back();
-    if (job_.probe) job_.probe->renumber(offset);
+    if (job_.probe) job_.probe->renumber(offset, nullptr, 1);
   }
 
  private:
@@ -192,7 +193,7 @@ void trace(const Geometry& geometry, const RaySpan& rays, Query query, Traversal
            Scratch& scratch, Probe* probe) {
   for (int first = 0; first < rays.count; first += window_rays) {
     const RaySpan part = rays.part(first, min(window_rays, rays.count - first));
-    if (probe) probe->renumber(first);
+    if (probe) probe->renumber(first, nullptr, 1);
     if (query == Query::any) {
       trace_window<Query::any>({geometry, part, scratch, probe}, 0, part.count, traversal, first);
     } else {

@@ -43,12 +43,25 @@ class ExactSum {
   int count_ = 0;
 };
 
+Vec3 corner_of(const Leaf<Triangle>& leaf, int place, int field) {
+  return {leaf.fields[field][place], leaf.fields[field + 1][place], leaf.fields[field + 2][place]};
+}
+
+/// Most doubts are of a ray that leaves the triangle. Its origin's height and its climb then have
+/// one sign, well beyond float64's rounding.
+bool runs_away(const Leaf<Triangle>& leaf, int place, const Vec3& origin, const Vec3& direction) {
+  const Vec3 a = corner_of(leaf, place, 0), ab = corner_of(leaf, place, 3) - a,
+             ac = corner_of(leaf, place, 6) - a;
+  const Vec3 normal = cross(ab, ac), offset = origin - a;
+  const double height = dot(normal, offset), climb = dot(normal, direction);
+  const double product = height * climb, size = dot(ab, ab) * dot(ac, ac);
+  return product > 0 && product * product > 0x1p-96 * size * size * dot(offset, offset);
+}
+
 /// (a − origin) · (b − origin) × (c − origin), which is 0 only if the origin lies in the plane.
 [[gnu::cold]] double exact_volume(const Leaf<Triangle>& leaf, int place, const Vec3& origin) {
-  const auto corner = [&](int f) {
-    return Vec3{leaf.fields[f][place], leaf.fields[f + 1][place], leaf.fields[f + 2][place]};
-  };
-  const Vec3 a = corner(0), b = corner(3), c = corner(6);
+  const Vec3 a = corner_of(leaf, place, 0), b = corner_of(leaf, place, 3),
+             c = corner_of(leaf, place, 6);
   for (int axis = 0; axis < 3; ++axis) {
     const auto is_level = [&](const Vec3& p) {
       return component(p, axis) == component(origin, axis);
@@ -81,6 +94,8 @@ double edge_function(const Vec3& from, const Vec3& to) {
 
 float watertight_distance(const Leaf<Triangle>& leaf, int place, const Vec3f& origin,
                           const Vec3f& direction, Edges edges) {
+  if (runs_away(leaf, place, vector_of<double>(origin), vector_of<double>(direction))) return 0;
+
   // z is the axis that the ray runs along most. It is as good as random, so no branch finds it.
   const auto o = std::bit_cast<std::array<float, 3>>(origin);
   const auto d = std::bit_cast<std::array<float, 3>>(direction);

@@ -1,6 +1,6 @@
 // The probe against cases that can be counted on paper.
 #include "query/backend.hpp"
-#include "render/frame.hpp"
+#include "study/measurement.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"
 

@@ -179,7 +179,6 @@ TEST_CASE("an edit builds again only what it changed") {
   const auto relit = after({{"Tab", true}, {"Up"}});
   CHECK(relit->scene.lights[0].position.y > 5);
   CHECK(relit->picture().assembly->flat == opened->picture().assembly->flat);
-  CHECK(relit->picture().materials.paint_store == opened->picture().materials.paint_store);
   v.write(replaced(v.text(), "0,255,0", "0,0,255"));
   v.hear("Reloaded");
   CHECK(after({})->picture().assembly->flat == opened->picture().assembly->flat);

@@ -10,6 +10,7 @@ viewer_model_lib = static_library(
   'item.cpp',
   'keys.cpp',
   'navigation.cpp',
+  'pick.cpp',
   'reading.cpp',
   'rebase.cpp',
   'session.cpp',

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "app/viewer/navigation.hpp"
+#include "app/viewer/pick.hpp"
 #include "io/png.hpp"
 #include "io/report.hpp"
 #include "io/writer.hpp"
-#include "render/query.hpp"
 
 namespace raylane::viewer {
 

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "core/extent.hpp"
-#include "render/frame.hpp"
 #include "render/world.hpp"
+#include "study/measurement.hpp"
 
 namespace raylane::viewer {
 namespace {

@@ -19,11 +19,8 @@ struct Job {
   /// Far distances of boxes are stretched by this, to cover a tie and the box test's own rounding.
   float box_slack = 1 + 2 * rays.tie + 0x1p-21F;
 
-  [[nodiscard]] Vector origins(int first) const {
-    return rays.shares_origin() ? vector_of<Float>(rays.source.position) : load(rays.origin, first);
-  }
   [[nodiscard]] Ray<Float> packet(int first) const {
-    return {origins(first), load(rays.direction, first), near(first)};
+    return {origins_of(rays, first), load(rays.direction, first), near(first)};
   }
   template <class F = Float>
   [[nodiscard]] F near(int first) const {

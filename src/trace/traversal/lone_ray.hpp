@@ -130,24 +130,34 @@ inline constexpr Ref finished(Ref::node_type - 1, 0, 0);
 
 /// What a ray has still to visit, with the nearest on top. It lies in the job's scratch.
 template <Query Q>
-class Stack {
- public:
-  void place(const Job<Q>& job, int bottom) {
-    job.scratch.stack[bottom] = finished;
-    job.scratch.stack_t_near[bottom] = -infinity;
-    bottom_ = bottom + 1;
+struct Stack {
+  std::ptrdiff_t top, bottom;
+
+  void place(const Job<Q>& job, int at) {
+    job.scratch.stack[at] = finished;
+    job.scratch.stack_t_near[at] = -infinity;
+    top = bottom = at + 1;
   }
-  void clear() { top_ = bottom_; }
-  Ref pop(const Job<Q>& job) { return job.scratch.stack[--top_]; }
-  Ref pop_within(const Job<Q>& job, float distance) {
-    while (job.scratch.stack_t_near[--top_] >= distance) {
+  void move_to(const Job<Q>& job, int at) {
+    const std::ptrdiff_t shift = at + 1 - bottom;
+    for (std::ptrdiff_t from = bottom - 1; from < top; from += lanes) {
+      store_bits(job.scratch.stack + from + shift, load_bits(job.scratch.stack + from));
+      store_bits(job.scratch.stack_t_near + from + shift,
+                 load_bits(job.scratch.stack_t_near + from));
     }
-    return job.scratch.stack[top_];
+    top += shift, bottom += shift;
+  }
+  void clear() { top = bottom; }
+  Ref pop(const Job<Q>& job) { return job.scratch.stack[--top]; }
+  Ref pop_within(const Job<Q>& job, float distance) {
+    while (job.scratch.stack_t_near[--top] >= distance) {
+    }
+    return job.scratch.stack[top];
   }
 
   void push(const Job<Q>& job, Ref ref, float t_near) {
-    job.scratch.stack_t_near[top_] = t_near;
-    job.scratch.stack[top_++] = ref;
+    job.scratch.stack_t_near[top] = t_near;
+    job.scratch.stack[top++] = ref;
   }
 
   /// Pushes the children that the ray enters from far to near, which is from near to far for a ray
@@ -155,34 +165,31 @@ class Stack {
   void push(const Job<Q>& job, const LoneRay& ray, const Node& node, const Entries& entries) {
     const auto& [t_near, entered] = entries;
     const Selection children(node.order[ray.octant ^ 7].digits, entered);
-    const std::ptrdiff_t top = top_;
-    children.copy(node.child, job.scratch.stack + top);
-    if constexpr (Q == Query::nearest) children.copy(t_near, job.scratch.stack_t_near + top);
-    top_ = top + children.count;
+    const std::ptrdiff_t at = top;
+    children.copy(node.child, job.scratch.stack + at);
+    if constexpr (Q == Query::nearest) children.copy(t_near, job.scratch.stack_t_near + at);
+    top = at + children.count;
   }
 
   /// Drops what lies beyond the ray's hit.
   void trim(const Job<Q>& job, const LoneRay& ray) {
     if constexpr (Q == Query::any) {
-      top_ = ray.distance > 0 ? top_ : bottom_;
+      top = ray.distance > 0 ? top : bottom;
       return;
     }
     Ref* stack = job.scratch.stack;
     float* stack_t_near = job.scratch.stack_t_near;
     const Float limit(ray.distance * job.box_slack);
-    const int top = int(top_);
-    int first = int(bottom_), kept = first;
+    const int end = int(top);
+    int first = int(bottom), kept = first;
     do {
       const Float t_near = load<Float>(stack_t_near + first);
-      const unsigned keep = bits(t_near < limit) & bits_below(top - first);
+      const unsigned keep = bits(t_near < limit) & bits_below(end - first);
       compress(stack + kept, load_bits(stack + first), keep);
       kept += compress(stack_t_near + kept, std::bit_cast<Int>(t_near), keep);
-    } while ((first += lanes) < top);
-    top_ = kept;
+    } while ((first += lanes) < end);
+    top = kept;
   }
-
- private:
-  std::ptrdiff_t top_, bottom_;
 };
 
 }  // namespace raylane::kernel::RAYLANE_ISA

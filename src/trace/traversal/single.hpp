@@ -17,7 +17,6 @@ template <Query Q>
 inline void walk_alone(const Job<Q>& job, LoneRay& ray) {
   Stack<Q> stack;
   stack.place(job, 0);
-  stack.clear();
   for (Ref next = job.geometry.tree.root; next != finished;) {
     if (job.probe) report_visit(*job.probe, ray, next);
     if (next.is_node()) {

@@ -1,29 +1,16 @@
-/// What the counting probe records while the real kernels run.
+/// Counting or timing a frame while the real kernels run.
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
-#include <variant>
 #include <vector>
 
-#include "core/limits.hpp"
-#include "raylane/scene.hpp"
+#include "render/frame.hpp"
 
 namespace raylane {
 
-enum class RayKind { primary, shadow, secondary };
-inline constexpr std::size_t ray_kinds = 3;
-
-/// What a vector instruction's lanes are spent on.
-enum class Stage {
-  generate,   ///< A lane makes a ray.
-  cull,       ///< A lane compares one box or primitive with a tile, or one packet with it.
-  box,        ///< A lane tests a ray against a box.
-  primitive,  ///< A lane tests a ray against a primitive.
-  shade,      ///< A lane finds a hit's normal and colour.
-};
-inline constexpr std::size_t stages = 5;
+/// How many RayKind, Stage and Step have.
+inline constexpr std::size_t ray_kinds = 3, stages = 5, steps = 7;
 
 /// Primitive types are numbered as in geometry/primitives.hpp.
 inline constexpr std::size_t primitive_types = std::variant_size_v<Shape>;
@@ -63,10 +50,6 @@ struct Cost {
   float idle_lanes = 0;  ///< A test's idle lanes are shared among the rays that needed it.
 };
 
-/// The steps of a frame, for timing.
-enum class Step { generate, primary, surface, shadow, light, secondary, store };
-inline constexpr std::size_t steps = 7;
-
 /// A ray as it was traced, in the geometry's coordinates.
 struct KeptRay {
   RayKind kind;
@@ -105,5 +88,12 @@ struct Measurement {
   std::vector<std::array<Cost, ray_kinds>> pixels{};  ///< Mode::count: the image, row by row.
   std::vector<BlockWork> blocks{};                    ///< The image's, row by row.
 };
+
+/// As Renderer::render, and also fills `measurement`, if there is one, as its mode asks.
+RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
+                          std::size_t stride = 0, Measurement* measurement = nullptr);
+RenderResult render_frame(const World& world, const RenderOptions& options,
+                          std::span<LinearPixel> pixels, std::size_t stride = 0,
+                          Measurement* measurement = nullptr);
 
 }  // namespace raylane
