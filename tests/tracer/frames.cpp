@@ -196,6 +196,27 @@ TEST_CASE("A crease through pixel centres has no dark dots") {
   }
 }
 
+TEST_CASE("The edge of the shadow on a coarse, smooth ball has no steps") {
+  const Vec3 light{60, 35, -10};
+  const Renderer renderer({.camera = {{0, 0, -4}, {0, 0, 1}, 32},
+                           .lights = {{light}},
+                           .objects = {{Mesh{ball_mesh(8, true)}}}});
+  for (const std::string backend : {"reference", "scalar", "auto"}) {
+    RenderOptions options = options_for(backend, {90, 90});
+    const Picture picture = picture_of(renderer, options);
+    std::vector<LinearPixel> normals(picture.size());
+    options.aov = Aov::normal;
+    REQUIRE(renderer.render_linear(options, normals));
+    double too_dark = 0;
+    for (std::size_t i = 0; i < picture.size(); ++i) {
+      const auto [x, y, z] = normals[i];
+      too_dark = std::max(too_dark, 255 * dot({x, y, z}, unit(light)) - picture[i].r);
+    }
+    CAPTURE(backend);
+    CHECK(too_dark < 8);
+  }
+}
+
 TEST_CASE("A camera level with a cap sees no speckle along its rim") {
   const Shape shape = GENERATE(Shape{Cylinder{{0, 3, 0}, {0, 1, 0}, 6, 6}},
                                Shape{Cylinder{{0, -3, 0}, {0, 1, 0}, 6, 6}},

@@ -5,12 +5,23 @@ tracer_fixtures = declare_dependency(
 
 tracer_tests = executable(
   'tracer-tests',
+  'appearance.cpp',
   'bvh.cpp',
   'counters.cpp',
   'exact_hits.cpp',
   'frames.cpp',
+  'instances.cpp',
   'kernels.cpp',
+  'paths.cpp',
   'reference.cpp',
+  link_whole: static_library(
+    'scattering-tests',
+    'scattering.cpp',
+    all_shapes,
+    cpp_args: ['-DRAYLANE_ISA=tested', '-DRAYLANE_LANES=1', kernel_flags],
+    dependencies: [tracer_fixtures, xsimd],
+    override_options: test_options,
+  ),
   dependencies: [tracer_fixtures, study],
   override_options: test_options,
 )

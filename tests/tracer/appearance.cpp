@@ -1,0 +1,112 @@
+// Models' materials: textures, masks, vertex colours and clouds of points.
+#include "core/appearance.hpp"
+
+#include "support/catch.hpp"
+#include "tracer/fixtures.hpp"
+
+namespace raylane::test {
+namespace {
+
+/// Red and green above blue and a hole.
+Texture four_texels() {
+  return {.image = std::make_shared<Image>(Image{
+              2, 2, {{200, 0, 0, 255}, {0, 200, 0, 255}, {0, 0, 200, 255}, {90, 90, 90, 0}}})};
+}
+
+/// From −1 to 1 in x and y. Seen along −z, u runs right and v down, each from 0 to `repeats`.
+Object panel(const ModelMaterial& material, float repeats = 1, std::vector<Rgba> colours = {}) {
+  Appearance appearance{.materials = {std::make_shared<ModelMaterial>(material)},
+                        .vertex_colours = std::move(colours)};
+  appearance.uv[0] = {{0, repeats}, {repeats, repeats}, {repeats, 0}, {0, 0}};
+  return {Mesh{std::make_shared<MeshData>(
+              MeshData{.vertices = {{-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 1, 0}},
+                       .faces = {{0, 1, 2}, {0, 2, 3}},
+                       .appearance = std::make_shared<Appearance>(appearance)})},
+          {.from_file = true}};
+}
+
+constexpr Camera facing_panel{{0, 0, 1}, {0, 0, -1}, 90};
+constexpr Pixel red{200, 0, 0, 255}, green{0, 200, 0, 255}, blue{0, 0, 200, 255};
+
+/// Calls `check(picture)` for every back end, the reference too.
+template <class Check>
+void on_every_backend(const Scene& scene, Size size, const Check& check) {
+  const Renderer renderer(scene);
+  for (const Backend& backend : backends()) {
+    CAPTURE(backend.name);
+    if (backend.available)
+      check(picture_of(renderer, options_for(std::string(backend.name), size)));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("A texture is shown as stored, the right way up, and wraps as it says") {
+  using Wrap = Texture::Wrap;
+  const auto [wrap, third] = GENERATE(std::pair{Wrap::repeat, red}, std::pair{Wrap::clamp, green},
+                                      std::pair{Wrap::mirror, green});
+  ModelMaterial material{.colour_map = four_texels()};
+  material.colour_map.wrap = {wrap, wrap};
+  const Pixel fourth = wrap == Wrap::mirror ? red : green;
+  on_every_backend({.ambient = {1}, .camera = facing_panel, .objects = {panel(material, 2)}},
+                   {4, 4}, [&, third = third](const Picture& picture) {
+                     CHECK((Picture(picture.begin(), picture.begin() + 5) ==
+                            Picture{red, green, third, fourth, blue}));
+                   });
+}
+
+TEST_CASE("A linear factor is encoded to sRGB, and a line's colour wins over the file's") {
+  Scene scene{
+      .ambient = {1}, .camera = facing_panel, .objects = {panel({.colour = {0.5, 0.25, 1, 1}})}};
+  on_every_backend(scene, {1, 1}, [](const Picture& p) {
+    CHECK((p[0] == Pixel{188, 137, 255, 255}));
+  });
+  scene.objects[0].material = {{200, 0, 0}};
+  on_every_backend(scene, {1, 1}, [](const Picture& p) { CHECK((p[0] == red)); });
+}
+
+TEST_CASE("A hole in a mask lets through both the view and the light") {
+  ModelMaterial material{.alpha_cutoff = 0.5, .colour_map = four_texels()};
+  material.colour_map.nearest = true;
+  Scene scene{.camera = facing_panel, .lights = {{{0, 0, 1}}}, .objects = {panel(material)}};
+  double wall = 0;
+  SECTION("a decal on a wall") {}
+  SECTION("a face that is repeated") { wall = -1, scene.objects.push_back(panel(material)); }
+  scene.objects.push_back({Plane{{0, 0, wall}, {0, 0, 1}}, {{0, 255, 255}}});
+  on_every_backend(scene, {2, 2}, [](const Picture& picture) {
+    CHECK(picture[0].g == 0);
+    CHECK(picture[3].r == 0);
+    CHECK(picture[3].g > 180);
+  });
+}
+
+TEST_CASE("Every part of a model's material agrees with the reference") {
+  const std::vector<Rgba> colours{
+      {1, 0.2, 0.2, 1}, {0.2, 1, 0.2, 1}, {0.2, 0.2, 1, 0.3}, {1, 1, 1, 1}};
+  Texture skewed = four_texels(), bumps;
+  skewed.transform = {0.9, 0.4, 0.1, -0.3, 1.1, 0.2};
+  bumps.image = std::make_shared<Image>(Image{2, 1, {{180, 100, 230, 255}, {90, 170, 230, 255}}});
+  Scene scene = random_scene(1, 0, 1);
+  const auto place = [&](Object object, double x, double y) {
+    auto& mesh = std::get<Mesh>(object.shape);
+    mesh.position = {x, y, 0}, mesh.scale = 1.2, mesh.turn = {20, 10 * x, 15};
+    scene.objects.push_back(object);
+  };
+  place(panel({.alpha_cutoff = 0.5, .colour_map = skewed}, 2, colours), -3, 1.3);
+  place(panel({.emission = {0.5, 0.5, 0.2}, .emission_map = skewed}), 0, 1.3);
+  place(panel({.normal_map = bumps}, 2), 3, 1.3);
+  place(panel({.metallic = 1, .roughness = 0.5, .metal_rough_map = skewed}), -3, -1.5);
+  place(panel({.transmission = 1}), 0, -1.5);
+  Object cloud = panel({}, 1, colours);
+  const auto points = std::make_shared<MeshData>(*std::get<Mesh>(cloud.shape).data);
+  points->faces.clear(), points->point_radius = 0.5;
+  cloud.shape = Mesh{points};
+  place(cloud, 3, -1.5);
+
+  const Picture expected = picture_of(Renderer(scene), options_for("reference", {121, 75}));
+  on_every_backend(scene, {121, 75}, [&](const Picture& picture) {
+    CHECK(disagreement(picture, expected) <= allowed_disagreement);
+  });
+}
+
+}  // namespace raylane::test
