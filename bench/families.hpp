@@ -20,6 +20,9 @@ void add_builds(const Subject& subject);
 /// frame for every back end; frame-soft for the `featured` one.
 void add_frames(const Subject& subject, const std::string& featured);
 
+/// paths for every back end, and for OSPRay if it is built in.
+void add_paths(const Subject& subject);
+
 /// parse and file-to-image.
 void add_loading();
 

@@ -26,6 +26,7 @@ struct Options {
   std::vector<std::string> scenes, instanced, queried;
   std::map<std::string, std::string> races;  ///< Files, by the name of their scene.
   std::string bunny = "/usr/share/glmark2/models/bunny.obj";
+  std::vector<std::string> paths;
   PeerOptions peer;
 };
 
@@ -47,6 +48,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--bunny", options.bunny, "The Stanford bunny, in a box from -1 to 1")
       ->check(CLI::ExistingFile)
       ->capture_default_str();
+  app.add_option("--paths", options.paths, "Adds path tracing of a scene, against OSPRay")
+      ->check(CLI::ExistingFile);
   app.add_flag("--every-form", options.peer.every_form,
                "Adds each form of Embree under its own name");
   app.add_option("--winner", options.peer.winners,
@@ -86,6 +89,7 @@ void add_all(const Options& options) {
     add_builds(subject);
   }
 #ifdef RAYLANE_EMBREE
+  add_masks();
   for (const auto& [name, file] : options.races) {
     Subject subject = subject_of(file);
     subject.name = name;
@@ -102,6 +106,7 @@ void add_all(const Options& options) {
   add_frames(subject_of(RAYLANE_SCENES "/valid_scene_comprehensive.rt"), options.featured);
   for (const Subject& subject : standard) add_frames(subject, options.featured);
   for (const std::string& file : options.scenes) add_frames(subject_of(file), options.featured);
+  for (const std::string& file : options.paths) add_paths(subject_of(file));
   add_loading();
   add_yardsticks();
 }

@@ -43,6 +43,7 @@ if embree.found()
       'embree/field.cpp',
       'embree/forms.cpp',
       'embree/instancing.cpp',
+      'embree/masks.cpp',
       'embree/peer.cpp',
       'embree/race.cpp',
       'embree/structure.cpp',
@@ -68,12 +69,26 @@ workloads = static_library(
   cpp_args: bench_args,
   dependencies: [query, render, io, generate, fmt, tbb],
 )
+# From conda-forge, in the same prefix as Embree, whose link arguments serve both.
+ospray = dependency(
+  'ospray',
+  method: 'cmake',
+  modules: 'ospray::ospray',
+  include_type: 'system',
+  required: get_option('ospray').require(embree.found()),
+)
+if ospray.found()
+  peer = [peer, declare_dependency(compile_args: '-DRAYLANE_OSPRAY', dependencies: ospray)]
+endif
+
 raylane_bench = executable(
   'raylane-bench',
   'camera_query.cpp',
   'events.cpp',
   'harness.cpp',
   'main.cpp',
+  'ospray/peer.cpp',
+  'paths.cpp',
   'pipeline.cpp',
   'traces.cpp',
   'yardsticks.cpp',

@@ -24,6 +24,9 @@ struct PeerOptions {
 std::vector<Lazy<Answers>> add_peer(const Subject& subject, std::span<const Workload> workloads,
                                     const PeerOptions& options);
 
+/// Registers both sides of masks/.
+void add_masks();
+
 /// Registers both sides of race/ for one scene, for images with each of `sides`.
 void add_race(const Subject& subject, std::span<const int> sides, const PeerOptions& options);
 
