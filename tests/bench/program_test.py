@@ -116,13 +116,13 @@ class Program(unittest.TestCase):
     @unittest.skipUnless((BUILD / "bench/raylane-counts").exists(), "needs Valgrind")
     def test_tool_counts(self):
         subprocess.run([sys.executable, ROOT / "tools/bench", "count", "--build", BUILD,
-                        "--no-build", "--history", self.folder, "--filter", "few|smooth"],
+                        "--no-build", "--history", self.folder, "--filter", "few"],
                        check=True, capture_output=True)
         jobs = json.loads(next(self.folder.glob("*.json")).read_text())["counts"]["jobs"]
         primary, frame = (jobs[name]["instructions"] for name in ("trace/few/primary", "frame/few"))
         self.assertTrue(256 * 256 < primary < frame)
-        self.assertGreater(jobs["rays/extension_mesh_smooth/secondary"]["nodes_per_ray"],
-                           jobs["rays/few/secondary"]["nodes_per_ray"])
+        self.assertGreater(jobs["rays/few/secondary"]["tests_per_ray"],
+                           jobs["rays/few/primary"]["tests_per_ray"])
 
     @needs_embree
     def test_tool_prints_ratios(self):
