@@ -129,6 +129,14 @@ class Comparing(unittest.TestCase):
                              r"^Slower by about ([89]|1[0-3])%$")
             self.assertEqual(compared(slowed, unevenly(1)).verdict(), compare.FASTER)
 
+    def test_one_wild_benchmark_neither_hides_a_change_nor_makes_one(self):
+        def wild(day, ours):
+            return unevenly(day, lambda name: 0.2 if name == "yardstick/vectors"
+                            else 1 if compare.is_control(name) else ours)
+        self.assertIn("yardstick/vectors", history.parse(wild(2, 1)).benchmarks)
+        self.assertEqual(compared(unevenly(1), wild(2, 1)).verdict(), compare.SAME)
+        self.assertEqual(compared(unevenly(1), wild(2, 1.1)).groups[0].verdict, compare.SLOWER)
+
     def test_a_family_is_named(self):
         slowed = unevenly(2, lambda name: 1.12 if name.startswith("kernel/") else 1)
         self.assertRegex(compared(unevenly(1), slowed).headline(), "^Slower in the kernel family")

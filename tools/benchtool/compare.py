@@ -138,6 +138,17 @@ def judge_benchmark(name: str, logs: Logs, drift: float, margin: float, among: i
     return Change(name, math.exp(shift), p, verdict)
 
 
+def winsorised(samples: list[list[float]], least: float) -> list[list[float]]:
+    """Draws each shift to within three robust deviations of its sample's median, or `least`. Else
+    one wild benchmark would widen every interval."""
+    residuals = [abs(shift - statistics.median(sample))
+                 for sample in samples if len(sample) > 1 for shift in sample]
+    reach = max(least, 3 * 1.4826 * statistics.median(residuals or [0.0]))
+    return [[statistics.median([shift, statistics.median(sample) - reach,
+                                statistics.median(sample) + reach]) for shift in sample]
+            for sample in samples]
+
+
 def judge_groups(shifts: dict[str, float], controls: list[float], threshold: float) -> list[Group]:
     """An analysis of variance, in which each benchmark's shift is one observation."""
     from scipy import stats
@@ -145,14 +156,16 @@ def judge_groups(shifts: dict[str, float], controls: list[float], threshold: flo
     families: dict[str, list[float]] = {}
     for name, shift in shifts.items():
         families.setdefault(name.split("/")[0], []).append(shift)
-    samples = [sample for sample in (*families.values(), controls) if sample]
+    least = math.log1p(threshold)
+    controls, *ours = winsorised([controls, *families.values()], least)
+    samples = [sample for sample in (*ours, controls) if sample]
     freedom = sum(len(sample) - 1 for sample in samples)
     if not families or freedom == 0:
         return []
     variance = sum(statistics.pvariance(sample) * len(sample) for sample in samples) / freedom
-    groups = [(WHOLE, list(shifts.values())), *(families.items() if len(families) > 1 else [])]
+    groups = [(WHOLE, [shift for sample in ours for shift in sample]),
+              *(zip(families, ours) if len(families) > 1 else [])]
     quantile = float(stats.t.isf(GROUP_SIGNIFICANCE / 2 / len(groups), freedom))
-    least = math.log1p(threshold)
 
     def judge(name: str, sample: list[float]) -> Group:
         shift = statistics.fmean(sample) - statistics.fmean(controls or [0])
