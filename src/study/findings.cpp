@@ -232,7 +232,7 @@ std::vector<std::string> findings(const Figures& figures) {
   if (figures.time.waiting > 0.05) {
     sentences.push_back(
         fmt::format("The machine was busy: one thread waited for a processor {} of the time. That "
-                    "is mostly left out "
+                    "is left out "
                     "of its figures, but those of several threads are too low.",
                     percent(figures.time.waiting)));
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <ctime>
 #include <random>
 #include <utility>
 
@@ -16,12 +15,6 @@ namespace {
 RenderResult checked(RenderResult result) {
   if (!result) throw Halt{result};
   return result;
-}
-
-double seconds_on(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec + 1e-9 * time.tv_nsec;
 }
 
 }  // namespace
@@ -84,13 +77,8 @@ Pilot Lab::pilot(const RenderOptions& options, double seconds) {
   for (int run = 0; run < 3 && (run + 1) * result.seconds <= seconds; ++run) {
     result = paint(options, &timed);
     best.resize(timed.blocks.size());
-    // A thread's first block pays for its buffers, so the next frame starts elsewhere.
-    timed.only_blocks.resize(best.size());
-    for (std::size_t i = 0; i < best.size(); ++i) {
-      timed.only_blocks[i] = int((i + (run + 1) * best.size() / 3) % best.size());
-    }
     for (std::size_t block = 0; block < best.size(); ++block) {
-      const StepSeconds now = processor_seconds(timed.blocks[block]);
+      const StepSeconds now = timed.blocks[block].step_seconds;
       for (std::size_t i = 0; i < steps; ++i) {
         best[block][i] = run == 0 ? now[i] : std::min(best[block][i], now[i]);
       }
@@ -102,7 +90,7 @@ Pilot Lab::pilot(const RenderOptions& options, double seconds) {
 Trial Lab::trial(const RenderOptions& options, const Pilot& pilot, double seconds) {
   Measurement probe{Measurement::Mode::time, {pilot.median_block()}};
   for (int run = 0; run < 2; ++run) paint(options, &probe);  // The first warms the caches.
-  const double frame = sum_of(processor_seconds(probe.blocks[pilot.median_block()])) /
+  const double frame = sum_of(probe.blocks[pilot.median_block()].step_seconds) /
                        pilot.share_in(probe.only_blocks) / options.threads;
   // With fewer blocks than this, threads would wait for the last one longer than in a whole frame.
   const std::size_t fewest = options.threads == 1 ? 4 : 24 * options.threads;
@@ -116,15 +104,15 @@ Trial Lab::trial(const RenderOptions& options, const Pilot& pilot, double second
 void Lab::run(Trial& trial, int round) {
   const Pilot& pilot = *trial.pilot;
   Measurement timed{Measurement::Mode::time, pilot.sample(round, trial.parts)};
-  const double by_wall = paint(trial.options, &timed).seconds;
+  double by_wall = 0;
+  trial.busy_seconds +=
+      processor_seconds_of([&] { by_wall = paint(trial.options, &timed).seconds; });
+  trial.wall_seconds += by_wall;
   const std::span<const int> blocks = timed.only_blocks;
 
   StepSeconds seconds{};
   for (const int block : blocks) {
-    trial.wall_seconds += sum_of(timed.blocks[block].step_seconds);
-    trial.busy_seconds += timed.blocks[block].seconds;
-    std::ranges::transform(seconds, processor_seconds(timed.blocks[block]), seconds.begin(),
-                           std::plus{});
+    std::ranges::transform(seconds, timed.blocks[block].step_seconds, seconds.begin(), std::plus{});
   }
   trial.seconds.push_back((trial.options.threads == 1 ? sum_of(seconds) : by_wall) /
                           pilot.share_in(blocks));

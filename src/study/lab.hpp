@@ -43,7 +43,7 @@ struct Trial {
   std::vector<Bounces> bounces{};  ///< For each run of paths, as they were measured.
 
   // Of all runs together.
-  double wall_seconds = 0, busy_seconds = 0;  ///< In its blocks: by the clock, and on a processor.
+  double wall_seconds = 0, busy_seconds = 0;  ///< The second is the calling thread's.
   Agreement agreement{};
   std::int64_t pixels = 0;  ///< Painted at least once.
 

@@ -1,7 +1,6 @@
 #include "study/measurement.hpp"
 
-#include <chrono>
-#include <ctime>
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -10,11 +9,8 @@
 namespace raylane {
 namespace {
 
-double seconds_of_thread() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
-}
+/// Processor time takes a system call to read, and only a lap this long can hide a wait.
+constexpr double long_lap = 250e-6;
 
 int blocks_along(int pixels) { return (pixels + block_side - 1) / block_side; }
 
@@ -52,15 +48,14 @@ class Recorder final : public Observer {
     order_ = &order;
     lanes_ = lanes;
     seed_ = block_;
-    block_start_ = seconds_of_thread();
-    lap_start_ = std::chrono::steady_clock::now();
+    block_start_ = start_lap();
     return true;
   }
 
   void end_block() override {
     lap(Step::store);
     if (counts_) copy_costs();
-    if (!counts_) work_.seconds = seconds_of_thread() - block_start_;
+    if (!counts_) work_.seconds = start_lap() - block_start_;
     sheet_.measurement.blocks[block_] = std::exchange(work_, {});
   }
 
@@ -98,8 +93,13 @@ class Recorder final : public Observer {
 
   void lap(Step step) override {
     if (counts_) return;
-    const auto start = std::exchange(lap_start_, std::chrono::steady_clock::now());
-    const double seconds = std::chrono::duration<double>(lap_start_ - start).count();
+    const double start = std::exchange(lap_start_, seconds_on(CLOCK_MONOTONIC));
+    double seconds = lap_start_ - start;
+    if (seconds > long_lap) {
+      const double before = waited_;
+      start_lap();
+      seconds = std::clamp(lap_start_ - start - (waited_ - before), 0.0, seconds);
+    }
     work_.step_seconds[std::size_t(step)] += seconds;
     if (!bounce_ || step == Step::generate || step == Step::store) return;
     (step == Step::surface || step == Step::light ? bounce_->shade_seconds
@@ -107,6 +107,14 @@ class Recorder final : public Observer {
   }
 
  private:
+  /// Returns the thread's processor time.
+  double start_lap() {
+    const double busy = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    lap_start_ = seconds_on(CLOCK_MONOTONIC);
+    waited_ = lap_start_ - busy;
+    return busy;
+  }
+
   /// Keeps a random share of rays that have just been traced.
   void keep(RayKind kind, const kernel::RaySpan& traced, kernel::Query query) {
     const double share = sheet_.measurement.kept_share;
@@ -148,7 +156,8 @@ class Recorder final : public Observer {
   BlockWork work_;
   std::uint64_t seed_ = 0;
   double block_start_ = 0;
-  std::chrono::steady_clock::time_point lap_start_;
+  double lap_start_ = 0;  ///< By the wall clock.
+  double waited_ = 0;     ///< The wall clock less the thread's processor time, when last read.
 };
 
 RenderResult measure_frame(const World& world, const RenderOptions& options, Target target,
@@ -172,6 +181,12 @@ RenderResult measure_frame(const World& world, const RenderOptions& options, Tar
 }
 
 }  // namespace
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+}
 
 RenderResult render_frame(const World& world, const RenderOptions& options, std::span<Pixel> pixels,
                           std::size_t stride, Measurement* measurement) {

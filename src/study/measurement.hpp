@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <ctime>
 #include <vector>
 
 #include "render/frame.hpp"
@@ -63,7 +64,7 @@ struct KeptRay {
 struct BlockWork {
   Counters counters{};                       ///< Mode::count.
   std::vector<KeptRay> rays{};               ///< Mode::count.
-  std::array<double, steps> step_seconds{};  ///< Mode::time: by the wall clock.
+  std::array<double, steps> step_seconds{};  ///< Mode::time: by the wall clock, less waits.
   double seconds = 0;                        ///< Mode::time: by its thread's processor time.
 };
 
@@ -95,5 +96,8 @@ RenderResult render_frame(const World& world, const RenderOptions& options, std:
 RenderResult render_frame(const World& world, const RenderOptions& options,
                           std::span<LinearPixel> pixels, std::size_t stride = 0,
                           Measurement* measurement = nullptr);
+
+/// Such as CLOCK_THREAD_CPUTIME_ID, for which <chrono> has no clock.
+double seconds_on(clockid_t clock);
 
 }  // namespace raylane

@@ -7,20 +7,6 @@ namespace raylane::study {
 
 double sum_of(const StepSeconds& seconds) { return std::reduce(seconds.begin(), seconds.end()); }
 
-StepSeconds processor_seconds(const BlockWork& block) {
-  StepSeconds seconds = block.step_seconds;
-  const double by_wall = sum_of(seconds);
-  // A coarse clock may not have ticked.
-  if (block.seconds == 0 || by_wall <= block.seconds) return seconds;
-  // One wait falls in one step, and mostly makes it the longest.
-  if (double& longest = *std::ranges::max_element(seconds); longest > by_wall - block.seconds) {
-    longest -= by_wall - block.seconds;
-  } else {
-    for (double& step : seconds) step *= block.seconds / by_wall;
-  }
-  return seconds;
-}
-
 Pilot::Pilot(Size size, RayCounts rays, std::vector<StepSeconds> timed)
     : size(size), rays(rays), blocks(std::move(timed)), by_time_(blocks.size()) {
   for (const StepSeconds& block : blocks) {

@@ -13,9 +13,6 @@ namespace raylane::study {
 
 using StepSeconds = std::array<double, steps>;
 
-/// A block's steps in processor time, which leaves out the wait for a processor.
-StepSeconds processor_seconds(const BlockWork& block);
-
 double sum_of(const StepSeconds& seconds);
 
 class Pilot {

@@ -72,9 +72,3 @@ TEST_CASE("one slow sample counts in a trial's time, and one slow run of a sampl
   trial.centre();
   CHECK(spread_of(trial.seconds).median == Approx(2));
 }
-
-TEST_CASE("the wait for a processor is taken out of a block's steps") {
-  CHECK(processor_seconds({.step_seconds = {2, 6}, .seconds = 4}) == StepSeconds{2, 2});
-  CHECK(processor_seconds({.step_seconds = {4, 4}, .seconds = 2}) == StepSeconds{1, 1});
-  CHECK(processor_seconds({.step_seconds = {2, 6}, .seconds = 0}) == StepSeconds{2, 6});
-}
