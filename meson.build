@@ -1,16 +1,23 @@
 project(
   'raylane',
   'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=100'],
+  # Most of a file's compile time goes on its headers, so each library is compiled as one unit.
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity=on', 'unity_size=100'],
 )
 
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 # The stages are position-independent, for the shared library. That must not cost them inlining.
 add_project_arguments(cpp.get_supported_arguments('-fno-semantic-interposition'), language: 'cpp')
+# g++ 12 warns falsely of fmt's own code, and takes the files of a unit for headers.
+if cpp.get_id() == 'gcc'
+  add_project_arguments('-Wno-stringop-overflow', '-Wno-subobject-linkage', language: 'cpp')
+endif
+# For code whose speed depends on what the compiler inlines, which changes with a unit's size.
+file_by_file = get_option('b_sanitize') == 'none' and not meson.is_subproject() ? ['unity=off'] : []
 public_includes = include_directories('include')
 includes = include_directories('include', 'src')
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <numbers>
-#include <utility>
+#include <random>
 
 #include "core/block.hpp"
 #include "core/limits.hpp"
@@ -19,13 +19,14 @@ double radical_inverse(int index) {
   return result;
 }
 
-/// The points i·(a, b) fall into few lines if k·a + l·b is nearly whole for some small k and l.
-/// One pair in 23 passes. At twice the margin, only one in 2,000 would.
+/// The points i·(a, b) fall into few lines if k·a + l·b is nearly whole for some small k and l. A
+/// number that is used alone, as for choosing a light, needs the wider margin.
 bool spread_evenly(double a, double b) {
   for (int k = 0; k <= 32; ++k) {
-    for (int l = k == 0 ? 1 : -32; l <= 32; ++l) {
-      const int order = std::max(k, 1) * std::max(std::abs(l), 1);
-      if (order <= 32 && std::abs(std::remainder(k * a + l * b, 1)) * order < 0.03) return false;
+    for (int l = k == 0 ? 1 : -32 / k; l <= 32 / std::max(k, 1); ++l) {
+      const double x = k * a + l * b, margin = k * l == 0 ? 0.2 : 0.03;
+      if (std::abs(x - std::rint(x)) * std::max(k, 1) * std::max(std::abs(l), 1) < margin)
+        return false;
     }
   }
   return true;
@@ -34,18 +35,11 @@ bool spread_evenly(double a, double b) {
 }  // namespace
 
 const std::uint32_t* kronecker_steps() {
-  // The square roots of primes have no rational relation among them. Numbers are used in pairs.
   static const auto steps = [] {
     std::vector<std::uint32_t> all;
-    double last = 0;
-    for (int n = 2; std::ssize(all) < draws_a_bounce * (limits::bounces + 1); ++n) {
-      int factor = 2;
-      while (factor * factor <= n && n % factor != 0) ++factor;
-      if (factor * factor <= n) continue;
-      const double root = fraction(std::sqrt(n)), partner = std::exchange(last, root);
-      if (!spread_evenly(partner, root)) continue;
-      all.insert(all.end(), {std::uint32_t(partner * 0x1p32), std::uint32_t(root * 0x1p32)});
-      last = 0;
+    for (std::mt19937 engine(1); std::ssize(all) < draws_a_bounce * (limits::bounces + 1L);) {
+      const std::uint32_t a = engine() | 1, b = engine() | 1;
+      if (spread_evenly(a * 0x1p-32, b * 0x1p-32)) all.insert(all.end(), {a, b});
     }
     return all;
   }();

@@ -28,9 +28,9 @@ Vec3 light_point(int sample, int quarter);
 /// The numbers that a path draws at one bounce.
 inline constexpr int draws_a_bounce = 8;
 
-/// For each number that a path draws, an irrational step of 2³² × α. Sample i draws i·α, plus a
-/// shift of its pixel's own, modulo 1: a Kronecker sequence, which is even in all dimensions at
-/// once.
+/// For each number that a path draws, a step of 2³² × α, far from any simple fraction. Sample i
+/// draws i·α, plus a shift of its pixel's own, modulo 1: a Kronecker sequence, which is even in all
+/// dimensions at once.
 const std::uint32_t* kronecker_steps();
 
 }  // namespace raylane

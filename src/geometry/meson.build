@@ -5,6 +5,7 @@ geometry_lib = static_library(
   'local_frame.cpp',
   'shape_list.cpp',
   'staging.cpp',
+  override_options: file_by_file,
   dependencies: bvh,
 )
 geometry = declare_dependency(link_with: geometry_lib, dependencies: bvh)

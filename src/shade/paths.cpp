@@ -207,7 +207,7 @@ class Wave {
     if (materials.by_power.total > 0)
       connect(sample_emitters(materials, at.before, choice, u, v), work_.shadows[1]);
 
-    const Scattered drawn = surface.draw(draws[Draws::lobe], draws[Draws::u], draws[Draws::v]);
+    const BsdfSample drawn = surface.draw(draws[Draws::lobe], draws[Draws::u], draws[Draws::v]);
     const Vector throughput = path.throughput * drawn.tint;
     const Float strongest = max(max(throughput.x, throughput.y), throughput.z);
     const Float survival = bounce_ < safe_bounces ? Float(1) : min(strongest, Float(1));

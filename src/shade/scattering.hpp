@@ -10,7 +10,7 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-struct Scattered {
+struct BsdfSample {
   Vector origin, direction, tint;
   Float density;  ///< 0 for a mirror or glass, whose one direction no light sample can find.
 };
@@ -35,7 +35,7 @@ class Scatterer {
   }
 
   /// `choice` picks the lobe, and `u` and `v` the direction within it.
-  [[nodiscard]] Scattered draw(const Float& choice, const Float& u, const Float& v) const {
+  [[nodiscard]] BsdfSample draw(const Float& choice, const Float& u, const Float& v) const {
     const Mask reflects = choice < at_.look.reflect,
                is_glass = choice >= at_.look.reflect + diffuse_ && at_.look.glass > Float(0);
     const Mask is_glossy = reflects && glossy_ > Float(0),
@@ -44,7 +44,7 @@ class Scatterer {
     if (any(is_glossy))
       direction = select(is_glossy, mirrored(-view_, visible_microfacet(u, v)), direction);
 
-    Scattered next{at_.before, {}, at_.look.colour, Float(0)};
+    BsdfSample next{at_.before, {}, at_.look.colour, Float(0)};
     Vector side = at_.face_normal;
     if (any(is_glass)) {
       const auto [reflectance, refracted] = fresnel();

@@ -25,7 +25,7 @@ TEST_CASE("A material's sampling matches its density") {
   test::Random random(1);
   const auto number = [&] { return float(random.between(0, 1)); };
   for (int i = 0; i < draws; ++i) {
-    const Scattered next = surface.draw(number(), number(), number());
+    const BsdfSample next = surface.draw(number(), number(), number());
     const double turn = std::atan2(next.direction.x, next.direction.z) / (2 * pi) + 0.5;
     if (next.density > 0)
       drawn[min(int(next.direction.y * side), side - 1)][min(int(turn * side), side - 1)] += 1;

@@ -61,7 +61,8 @@ void run(Window& window, Session& session, Tracer& tracer, const std::function<b
 int view(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);  // Unsaved edits must outlive whatever reads the messages.
   const bool scripted = options.frames > 0 || !options.screenshot.empty();
-  Session session({{}, Reading()}, options.render, std::cerr);
+  const Source no_file{};
+  Session session({no_file, Reading()}, options.render, std::cerr);
   session.options.region.reset();
   session.options.progress = {};
   session.continuous = options.frames > 0;

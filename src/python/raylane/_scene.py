@@ -62,7 +62,7 @@ class Scene:
         """The picture, of shape (height, width, 3), from the top left.
 
         `size` is (width, height): by default the file's own, or else 1440 x 900. The values are
-        uint8. If `linear`, they are float32, neither clipped nor encoded: depths are then
+        uint8. If `linear`, they are float32, and paths are not clipped or encoded: depths are
         distances, and normals run from -1 to 1. `bounces`, `exposure` and `tone_curve` are for
         `shading="path"`. The options are those of `raylane render`.
         """
