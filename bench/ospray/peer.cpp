@@ -81,7 +81,7 @@ std::vector<OSPLight> lights_of(const Scene& scene) {
   return lights;
 }
 
-OSPWorld world_of(const Scene& scene) {
+OSPWorld peer_world_of(const Scene& scene) {
   std::vector<OSPGeometricModel> models;
   for (const Object& object : scene.objects) {
     const Mesh* mesh = std::get_if<Mesh>(&object.shape);
@@ -118,7 +118,7 @@ PathSampler ospray_sampler(const Scene& scene, const RenderOptions& options) {
   ospSetInt(renderer, "maxScatteringEvents", options.bounces);
   ospSetInt(renderer, "roulettePathLength", 3);  // As early as ours.
   ospSetUInt(renderer, "pixelFilter", OSP_PIXELFILTER_BOX);
-  OSPWorld world = world_of(scene);
+  OSPWorld world = peer_world_of(scene);
   OSPCamera camera = camera_of(scene.camera, size);
   OSPFrameBuffer frame = committed(
       ospNewFrameBuffer(size.width, size.height, OSP_FB_RGBA32F, OSP_FB_COLOR | OSP_FB_ACCUM));
