@@ -105,11 +105,14 @@ class Outline {
 
   /// After a hit a packet ends sooner, or has lost rays, and so culls more.
   void shrink(PacketSet packets) {
-    for (const int packet : SetBits{packets}) {
+    for (const int packet : SetBits{Q == Query::any ? packets : 0}) {
+      live &= ~(PacketSet{job_.live(first_ray(packet)) == 0} << packet);
+      packets_.u_low[packet] = infinity;
+    }
+    for (const int packet : SetBits{by_packet_ ? packets & live : 0}) {
       if constexpr (Q == Query::any) {
-        live &= ~(PacketSet{job_.live(first_ray(packet)) == 0} << packet);
-        if (by_packet_) packets_.put(packet, padded(across_lanes(of_rays(packet))));
-      } else if (by_packet_) {
+        packets_.put(packet, padded(across_lanes(of_rays(packet))));
+      } else {
         packets_.far[packet] = largest(of_rays(packet).far);
       }
     }
