@@ -74,7 +74,8 @@ auto build_instanced(const World& world, const World* previous) {
   std::map<std::int64_t, std::vector<const MeshData*>> by_cost;
   for (const auto& [mesh, cost] : copied) by_cost[cost].push_back(mesh);
   for (std::int64_t spent = 0; const auto& [cost, meshes] : by_cost) {
-    if ((spent += cost * std::ssize(meshes)) <= copy_budget) continue;
+    spent += cost * std::ssize(meshes);
+    if (spent <= copy_budget) continue;
     for (const MeshData* mesh : meshes) instanced.try_emplace(mesh);
   }
 

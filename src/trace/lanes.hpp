@@ -251,12 +251,16 @@ inline auto gather_lanes(const T* values, const Int& places) {
 }
 
 // A vector of anything that has 32 bits. With memcpy, g++ would move it in halves.
-using AnyBits [[gnu::vector_size(sizeof(Int)), gnu::may_alias, gnu::aligned(4)]] = std::int32_t;
+using PlainBits [[gnu::vector_size(sizeof(Int))]] = std::int32_t;
+struct [[gnu::packed, gnu::may_alias]] AnyBits {
+  PlainBits value;
+};
 inline Int load_bits(const void* from) {
-  return std::bit_cast<Int>(AnyBits{*static_cast<const AnyBits*>(from)});
+  const PlainBits value = static_cast<const AnyBits*>(from)->value;
+  return std::bit_cast<Int>(value);
 }
 inline void store_bits(void* to, const Int& values) {
-  *static_cast<AnyBits*>(to) = std::bit_cast<AnyBits>(values);
+  static_cast<AnyBits*>(to)->value = std::bit_cast<PlainBits>(values);
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -81,7 +81,8 @@ class Tile {
       if (entering == 0) continue;
       if (const PacketSet wide = too_wide(entering, children, child); wide != 0) {
         hand_over(wide, children.boxes.template one<Float>(child), ref);
-        if ((entering &= ~wide) == 0) continue;
+        entering &= ~wide;
+        if (entering == 0) continue;
       }
       ref.is_node() ? visit(ref, entering) : visit_leaf(ref, entering);
     }
