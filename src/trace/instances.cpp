@@ -178,7 +178,8 @@ class InstanceTracer {
     store(own_.inner.reach + first, select(sound, reach, Float(idle)));
     store(own_.inner.near + first, each(rays.near, rays.source.near) * stretch);
     store(own_.stretch + first, stretch);
-    for (int lane = 0; rays.ignore_placed && lane < lanes; ++lane) {
+    // The caller's array ends with its rays, and not with their last packet.
+    for (const int lane : SetBits{rays.ignore_placed ? bits(sound && reach > Float(0)) : 0}) {
       const auto [instance, face] = rays.ignore_placed[from[lane]];
       own_.inner.ignore[first + lane] =
           instance == assembly_.by_geometry[entry(lane).key] ? face : no_hit;

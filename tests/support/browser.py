@@ -15,7 +15,7 @@ from pathlib import Path
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
 
 # For each canvas: the pixels of its plot area that are coloured, which axes and grids are not, and
-# the rows of the table behind it.
+# the rows of the table behind it. A bar may be grey, so one that is painted in its middle counts.
 CHARTS = """[...document.querySelectorAll('canvas')].map(canvas => {
   const {left, top, width, height} = Chart.getChart(canvas).chartArea;
   const rgba = canvas.getContext('2d').getImageData(left, top, width, height).data;
@@ -23,6 +23,10 @@ CHARTS = """[...document.querySelectorAll('canvas')].map(canvas => {
   for (let i = 0; i < rgba.length; i += 4) {
     const rgb = rgba.subarray(i, i + 3);
     coloured += rgba[i + 3] > 200 && Math.max(...rgb) - Math.min(...rgb) > 60;
+  }
+  for (const bar of Chart.getChart(canvas).getDatasetMeta(0).data.filter(mark => 'base' in mark)) {
+    const {x, y} = bar.getCenterPoint();
+    coloured += canvas.getContext('2d').getImageData(x || 0, y || 0, 1, 1).data[3] > 200;
   }
   return {coloured, rows: canvas.parentNode.nextSibling.querySelectorAll('tr').length};
 })"""
