@@ -141,7 +141,8 @@ void export_hits(const Assembly& assembly, const RaySpan& rays, int count, const
       export_hits(assembly, rays, count, query, offset);
     } else {
       std::uint8_t* __restrict blocked = query.blocked + offset;
-      for (int i = 0; i < count; ++i) blocked[i] = rays.primitive[i] == no_hit ? 0 : 1;
+      const std::int32_t* found = rays.primitive;  // Or each byte written might change the span.
+      for (int i = 0; i < count; ++i) blocked[i] = found[i] == no_hit ? 0 : 1;
     }
   }
 }
