@@ -30,8 +30,8 @@ Scene specimens() {
   };
   for (int i = 0; i < specimen_count; ++i) {
     S shape;
-    for_each_field(shape, [&](const auto& field, auto& value) {
-      constexpr Role role = role_of<decltype(field)>;
+    for_each_field(shape, [&](auto field, auto& value) {
+      constexpr Role role = field.role;
       if constexpr (role == Role::position) value = scatter() + Vec3{0, 0, 4};
       if constexpr (role == Role::direction) value = unit(scatter());
       if constexpr (role == Role::size) value = random.between(0.5, 1.5);

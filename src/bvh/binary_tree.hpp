@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "bvh/item.hpp"
+#include "bvh/tree.hpp"
 
 namespace raylane::bvh {
 

@@ -53,10 +53,6 @@ std::size_t count_nodes(const BinaryNode& node, int places) {
 struct LeafSizes {
   double areas = 0, areas_by_sizes = 0;
 
-  void add(double area) {
-    areas += area;
-    areas_by_sizes += area * std::sqrt(area);
-  }
   void add(const LeafSizes& other) {
     areas += other.areas;
     areas_by_sizes += other.areas_by_sizes;
@@ -99,7 +95,8 @@ class Collapser {
 
  private:
   Ref add_leaf(const BinaryNode& leaf, LeafSizes& sizes) {
-    sizes.add(leaf.box.area());
+    const double area = leaf.box.area();
+    sizes = {area, area * std::sqrt(area)};
     leaves_.push_back(leaf.items);
     const int type = leaf.items[0].type();
     return {type, leaves_by_type_[type]++, int(leaf.items.size()) - 1};

@@ -1,22 +1,9 @@
 #include "core/extent.hpp"
 
-#include <algorithm>
-#include <vector>
-
 #include "core/shapes.hpp"
 
 namespace raylane {
 namespace {
-
-/// The value below which `share` of the items' measures lie.
-template <class Measure>
-double quantile(const std::vector<Box>& boxes, double share, Measure measure) {
-  std::vector<double> values(boxes.size());
-  std::ranges::transform(boxes, values.begin(), measure);
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * double(values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
-}
 
 /// Size alone cannot tell specks on a ball from balls on a ground sphere, but the camera can. If it
 /// sees the usual objects as specks, the picture is of the largest object that could fit in view.
@@ -32,11 +19,6 @@ double radius_beside_specks(const Scene& scene, const Extent& usual, Ruler& rule
 }
 
 }  // namespace
-
-Extent extent_of(const Scene& scene) {
-  Ruler ruler;
-  return extent_of(scene, ruler);
-}
 
 Extent extent_of(const Scene& scene, Ruler& ruler) {
   std::vector<Box> boxes;

@@ -18,19 +18,6 @@ inline constexpr int bounces = 64;
 inline constexpr int exposure = 64;  ///< In stops, either way.
 inline constexpr int glass = 10, emit = 1'000'000;
 inline constexpr int threads = 1'024;
-
-inline constexpr int line_length = 4'096;  ///< In characters, without the line ending.
-inline constexpr std::int64_t scene_bytes = std::int64_t{1} << 30;
-inline constexpr std::int64_t texture_bytes = std::int64_t{512} << 20;
 inline constexpr std::int64_t texture_pixels = std::int64_t{16'384} * 8'192;
-/// Of all the PNG and JPEG textures of a scene.
-inline constexpr std::int64_t scene_texels = std::int64_t{1} << 29;
-/// Of an XPM. Beyond this, libXpm's hash table takes quadratic time.
-inline constexpr std::int64_t texture_colours = 80'000;
-inline constexpr std::int64_t mesh_bytes = std::int64_t{1} << 30;
-inline constexpr std::int64_t mesh_items = 10'000'000;  ///< Each of: triangles, vertices, normals.
-inline constexpr int face_corners = 1'024;
-inline constexpr int json_depth = 64;
-inline constexpr unsigned errors = 20;  ///< Reading stops after this many.
 
 }  // namespace raylane::limits

@@ -1,6 +1,5 @@
 core_lib = static_library(
   'core',
-  'distance.cpp',
   'extent.cpp',
   'picture.cpp',
   'pieces.cpp',

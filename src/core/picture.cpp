@@ -10,10 +10,10 @@ namespace raylane {
 
 PatternFrame::PatternFrame(const Shape& shape) {
   bool placed = false;
-  const auto take = [&](const auto& field, const auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::direction) {
+  const auto take = [&](auto field, const auto& value) {
+    if constexpr (field.role == Role::direction) {
       y = value;
-    } else if constexpr (role_of<decltype(field)> == Role::size) {
+    } else if constexpr (field.role == Role::size) {
       if (diameter == 0) diameter = value;
     } else if (!placed) {
       origin = value;

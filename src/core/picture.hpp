@@ -56,7 +56,7 @@ extern const std::array<float, root_steps + 1> srgb_by_root;
 /// A path tracer's light as a screen shows it. The tone curve is Reinhard's x / (1 + x).
 std::array<std::uint8_t, 3> encoded(const std::array<float, 3>& light, bool tone_curve);
 
-/// Under Phong shading, the share of the light that passes straight through glass.
+/// Under Phong shading, the fraction of the light that passes straight through glass.
 inline constexpr float glass_passes = 0.8F;
 
 Vec3 linear_colour(Colour colour);

@@ -4,7 +4,6 @@
 #include <numbers>
 #include <random>
 
-#include "core/block.hpp"
 #include "core/limits.hpp"
 
 namespace raylane {
@@ -21,7 +20,7 @@ double radical_inverse(int index) {
 
 /// The points i·(a, b) fall into few lines if k·a + l·b is nearly whole for some small k and l. A
 /// number that is used alone, as for choosing a light, needs the wider margin.
-bool spread_evenly(double a, double b) {
+bool covers_evenly(double a, double b) {
   for (int k = 0; k <= 32; ++k) {
     for (int l = k == 0 ? 1 : -32 / k; l <= 32 / std::max(k, 1); ++l) {
       const double x = k * a + l * b, margin = k * l == 0 ? 0.2 : 0.03;
@@ -39,7 +38,7 @@ const std::uint32_t* kronecker_steps() {
     std::vector<std::uint32_t> all;
     for (std::mt19937 engine(1); std::ssize(all) < draws_a_bounce * (limits::bounces + 1L);) {
       const std::uint32_t a = engine() | 1, b = engine() | 1;
-      if (spread_evenly(a * 0x1p-32, b * 0x1p-32)) all.insert(all.end(), {a, b});
+      if (covers_evenly(a * 0x1p-32, b * 0x1p-32)) all.insert(all.end(), {a, b});
     }
     return all;
   }();
@@ -48,7 +47,7 @@ const std::uint32_t* kronecker_steps() {
 
 constinit const RayOrder dense_order(dense_pixel), interleaved_order(interleaved_pixel);
 
-Sample2 spread(std::int64_t index) {
+Sample2 even_point(std::int64_t index) {
   // Steps of 1/g and 1/g², where g³ = g + 1, do in the plane what the golden ratio does on a line.
   constexpr double g = 1.324717957244746;
   return {fraction(0.5 + double(index) / g), fraction(0.5 + double(index) / (g * g))};

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <concepts>
-#include <cstddef>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
-#include <variant>
 
 #include "core/box.hpp"
 
@@ -54,18 +52,6 @@ template <class S, class Visit>
 void for_each_field(S& shape, Visit&& visit) {
   std::apply([&](auto... field) { (visit(field, shape.*field.member), ...); },
              Description<std::remove_const_t<S>>::fields);
-}
-
-/// The role of a `field` that for_each_field passed, as a constant.
-template <class F>
-inline constexpr Role role_of = std::remove_cvref_t<F>::role;
-
-/// Calls `visit(S{})` for each alternative S of Shape.
-template <class Visit>
-void for_each_shape_type(Visit&& visit) {
-  [&]<class... S>(std::type_identity<std::variant<S...>>) {
-    (visit(S{}), ...);
-  }(std::type_identity<Shape>{});
 }
 
 }  // namespace raylane

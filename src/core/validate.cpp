@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_warnings = 100;
 
-bool is_share(double value) { return value >= 0 && value <= 1; }
+bool is_fraction(double value) { return value >= 0 && value <= 1; }
 
 /// Vertices that no face uses may be anything.
 bool is_valid(const MeshData& mesh) {
@@ -52,8 +52,8 @@ std::int64_t count_new(const MeshData& mesh, const MeshSet& stored, const MeshSe
 
 bool is_valid(const Material& material) {
   const HeightMap* map = material.bump.get();
-  return is_share(material.reflect) && is_share(material.rough) &&
-         is_share(material.emit / limits::emit) &&
+  return is_fraction(material.reflect) && is_fraction(material.rough) &&
+         is_fraction(material.emit / limits::emit) &&
          (material.glass == 0 || (material.glass >= 1 && material.glass <= limits::glass)) &&
          (!map || (map->width > 0 && map->height > 0 &&
                    map->luminance.size() == std::size_t(map->width) * map->height &&
@@ -62,13 +62,12 @@ bool is_valid(const Material& material) {
 
 bool normalise_fields(Shape& shape) {
   bool valid = true;
-  const auto check = [&](const auto& field, auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::size) {
+  const auto check = [&](auto field, auto& value) {
+    if constexpr (field.role == Role::size) {
       valid = valid && value > 0 && std::isfinite(value);
     } else {
       // Leaving a unit vector alone makes a second repair change nothing.
-      if (role_of<decltype(field)> == Role::direction &&
-          !(std::abs(dot(value, value) - 1) < 1e-15)) {
+      if (field.role == Role::direction && !(std::abs(dot(value, value) - 1) < 1e-15)) {
         value = unit(value);
       }
       valid = valid && is_finite(value);
@@ -104,7 +103,7 @@ std::vector<Diagnostic> repair(Scene& scene, const MeshSet& sound) {
     invalid(scene.camera.line, "C", "Invalid camera replaced by the default");
     scene.camera = {};
   }
-  if (!is_share(scene.ambient.ratio)) {
+  if (!is_fraction(scene.ambient.ratio)) {
     invalid(scene.ambient.line, "A", "Invalid ambient light left out");
     scene.ambient = {};
   }
@@ -113,7 +112,7 @@ std::vector<Diagnostic> repair(Scene& scene, const MeshSet& sound) {
     scene.lights.resize(MAX_LIGHTS);
   }
   for (Light& light : scene.lights) {
-    if (is_finite(light.position) && is_share(light.brightness)) continue;
+    if (is_finite(light.position) && is_fraction(light.brightness)) continue;
     invalid(light.line, "L", "Invalid light left out");
     light = {.brightness = 0, .line = light.line};
   }

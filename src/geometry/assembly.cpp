@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "geometry/staging.hpp"
-
 namespace raylane {
 namespace {
 

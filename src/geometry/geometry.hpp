@@ -18,6 +18,15 @@ struct Misfit {
   bool left_out;  ///< Or else it is there, but placed roughly.
 };
 
+/// With room for the rounding of a shape to float32, and for that of the box test.
+inline bvh::Bounds padded(const bvh::Bounds& box) {
+  constexpr bvh::Quad limit = bvh::Quad{1, 1, 1, 1} * float(LocalFrame::range);
+  const bvh::Quad low = bvh::max(box.low, -limit), high = bvh::min(box.high, limit);
+  const bvh::Quad reach = bvh::max(-low, high);
+  const float margin = 0x1p-21F * (reach[0] + reach[1] + reach[2]);
+  return {low - margin, high + margin};
+}
+
 struct Geometry {
   /// Uses the threads of the current oneTBB arena.
   Geometry(const ShapeList& shapes, const LocalFrame& local, bool for_instances = false);
@@ -45,14 +54,6 @@ struct Geometry {
     return std::get<Types::index<S>>(leaves)[ref.index()];
   }
   [[nodiscard]] const bvh::Node& node(Ref ref) const { return tree.nodes[ref.index()]; }
-  [[nodiscard]] std::size_t bytes() const;
 };
-
-/// Calls `visit(ref)` for every leaf, in the tree or not.
-template <class Visit>
-void for_each_leaf(const Geometry& geometry, const Visit& visit) {
-  for (const Ref leaf : geometry.unbounded) visit(leaf);
-  bvh::for_each_leaf(geometry.tree, visit);
-}
 
 }  // namespace raylane

@@ -1,22 +1,12 @@
 #include "geometry/local_frame.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <vector>
+#include "core/extent.hpp"
 
 namespace raylane {
 namespace {
 
 /// Shapes that lie within this many of their own spans from the world's origin stay where they are.
 constexpr double near_spans = 256;
-
-/// The value that `fraction` of the others are no larger than, signs apart. 0 if there are none.
-double quantile(std::vector<double> values, double fraction) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + std::ptrdiff_t(fraction * double(values.size() - 1));
-  std::ranges::nth_element(values, at, {}, [](double value) { return std::abs(value); });
-  return *at;
-}
 
 /// How far `fraction` of the shapes reach from a point, as a power of two.
 double span_from(const Vec3& point, const std::vector<Shape>& shapes, double fraction) {

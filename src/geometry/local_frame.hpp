@@ -34,9 +34,9 @@ struct LocalFrame {
 
   template <Described S>
   [[nodiscard]] S to_local(S shape) const {
-    for_each_field(shape, [&](const auto& field, auto& value) {
-      if constexpr (role_of<decltype(field)> == Role::position) value = to_local(value);
-      if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
+    for_each_field(shape, [&](auto field, auto& value) {
+      if constexpr (field.role == Role::position) value = to_local(value);
+      if constexpr (field.role == Role::size) value *= scale;
     });
     return shape;
   }

@@ -4,7 +4,6 @@ geometry_lib = static_library(
   'geometry.cpp',
   'local_frame.cpp',
   'shape_list.cpp',
-  'staging.cpp',
   override_options: file_by_file,
   dependencies: bvh,
 )

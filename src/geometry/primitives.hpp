@@ -33,6 +33,7 @@ struct alignas(32) Leaf {
 template <class... S>
 struct TypeList {
   static constexpr int size = sizeof...(S);
+  static constexpr int most_fields = std::max({field_count<S>...});
   static constexpr std::array<std::string_view, size> names{Description<S>::name...};
 
   template <template <class> class Element>

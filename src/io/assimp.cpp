@@ -6,7 +6,7 @@
 #include <assimp/scene.h>
 #include <fmt/format.h>
 
-#include "core/limits.hpp"
+#include "io/limits.hpp"
 #include "io/polygon.hpp"
 
 namespace raylane {

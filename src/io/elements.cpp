@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "core/limits.hpp"
 #include "core/shapes.hpp"
+#include "io/limits.hpp"
 #include "io/load.hpp"
 #include "io/model.hpp"
 
@@ -199,9 +199,9 @@ void read_object(LineReader& line, int number, Assets& assets, Scene& scene) {
   S shape;
   if constexpr (std::same_as<S, Mesh>) shape.data = read_mesh(line, assets);
   for_each_field(shape, [&]<class F>(const F& field, auto& value) {
-    if constexpr (role_of<F> == Role::position) {
+    if constexpr (F::role == Role::position) {
       value = line.position(line.next(), field.name);
-    } else if constexpr (role_of<F> == Role::direction) {
+    } else if constexpr (F::role == Role::direction) {
       value = line.direction(line.next(), field.name, degenerate);
     } else {
       value = line.size(line.next(), field.name);
@@ -217,7 +217,7 @@ Element element_of(const S& shape) {
   using D = Description<S>;
   std::string syntax = std::string(D::keyword) + (std::same_as<S, Mesh> ? " FILE.obj" : "");
   for_each_field(shape, [&]<class F>(const F& field, const auto&) {
-    syntax += role_of<F> == Role::size ? fmt::format(" {}", field.name) : " x,y,z";
+    syntax += F::role == Role::size ? fmt::format(" {}", field.name) : " x,y,z";
   });
   // The core format is closed: any shape that is added is an extension.
   constexpr std::array<std::string_view, 4> core{"sp", "pl", "cy", "co"};

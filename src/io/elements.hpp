@@ -10,6 +10,14 @@
 
 namespace raylane {
 
+/// Calls `visit(S{})` for each alternative S of Shape.
+template <class Visit>
+void for_each_shape_type(Visit&& visit) {
+  [&]<class... S>(std::type_identity<std::variant<S...>>) {
+    (visit(S{}), ...);
+  }(std::type_identity<Shape>{});
+}
+
 /// What an element counts as. Of the first three a scene has at most one.
 enum class Group { resolution, ambient, camera, light, object };
 

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/limits.hpp"
+#include "io/limits.hpp"
 
 namespace raylane {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "core/limits.hpp"
 #include "core/vec.hpp"
 #include "io/hints.hpp"
+#include "io/limits.hpp"
 
 namespace raylane {
 

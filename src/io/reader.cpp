@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "core/extent.hpp"
-#include "core/limits.hpp"
 #include "core/shapes.hpp"
 #include "io/elements.hpp"
+#include "io/limits.hpp"
 
 namespace raylane {
 
@@ -31,7 +31,7 @@ std::int64_t count_objects(std::string_view text) {
 Vec3 towards_objects(const Scene& scene) {
   Vec3 aim = extent_of(scene).centre - scene.camera.position;
   const auto consider = [&]<class F>(const F& /*field*/, const auto& value) {
-    if constexpr (role_of<F> == Role::position) {
+    if constexpr (F::role == Role::position) {
       if (aim == Vec3{}) aim = value - scene.camera.position;
     }
   };

@@ -46,7 +46,7 @@ std::string line_of(const Object& object, const Namer& name) {
   const Mesh* mesh = std::get_if<Mesh>(&object.shape);
   if (mesh) line += ' ' + file_of(mesh->data);
   const auto append = [&]<class F>(const F& /*field*/, const auto& value) {
-    if constexpr (role_of<F> == Role::direction) {
+    if constexpr (F::role == Role::direction) {
       line += ' ' + direction_text(value);
     } else {
       line += ' ' + text(value);

@@ -13,18 +13,20 @@ namespace kernel::avx512 { extern const Kernels kernels; }
 
 namespace {
 
-struct Entry {
+struct Offer {
   Backend backend;
   const kernel::Kernels* kernels = nullptr;
 };
 
-std::array<Entry, 6> find_entries() {
-  std::array<Entry, 6> all{{{{"reference", 1, true}},
-                            {{"scalar", 1, true}, &kernel::scalar::kernels},
-                            {{"neon", 4}},
-                            {{"sse4.2", 4}},
-                            {{"avx2", 8}},
-                            {{"avx512", 16}}}};
+using Offers = std::array<Offer, 6>;
+
+Offers find_offers() {
+  Offers all{{{{"reference", 1, true}},
+              {{"scalar", 1, true}, &kernel::scalar::kernels},
+              {{"neon", 4}},
+              {{"sse4.2", 4}},
+              {{"avx2", 8}},
+              {{"avx512", 16}}}};
   [[maybe_unused]] const auto offer = [&](int index, const kernel::Kernels& kernels, bool runs) {
     all[index].backend.available = runs;
     all[index].kernels = &kernels;
@@ -47,8 +49,8 @@ std::array<Entry, 6> find_entries() {
   return all;
 }
 
-const std::array<Entry, 6>& entries() {
-  static const std::array<Entry, 6> all = find_entries();
+const Offers& offers() {
+  static const Offers all = find_offers();
   return all;
 }
 
@@ -56,12 +58,12 @@ const std::array<Entry, 6>& entries() {
 
 std::vector<Backend> backends() {
   std::vector<Backend> all;
-  for (const Entry& entry : entries()) all.push_back(entry.backend);
+  for (const Offer& offer : offers()) all.push_back(offer.backend);
   return all;
 }
 
 BackendChoice choose_backend(std::string_view name) {
-  for (const auto& [backend, kernels] : entries() | std::views::reverse) {
+  for (const auto& [backend, kernels] : offers() | std::views::reverse) {
     if (name == "auto" ? !backend.available : name != backend.name) continue;
     if (backend.available) return {backend, kernels, {}};
     return {backend, kernels,

@@ -62,7 +62,7 @@ Vec3 Tracer::mean(int x, int y, int samples, bool as_numbers) {
   Vec3 sum{};
   for (int done = 0; done < samples && !options_.stop.stop_requested(); ++done) {
     const int index = options_.first_sample + done;
-    const Sample2 within = spread(index);
+    const Sample2 within = even_point(index);
     const Ray ray{camera_.position, unit(lens_.direction(x + within.u, y + within.v))};
     ++rays_.primary;
     if (options_.aov != Aov::colour) {
@@ -145,7 +145,7 @@ double Tracer::open_share(const Vec3& point, const Vec3& facing, const Sample& s
   const Sample2 shift = pixel_shift(sample.x, sample.y);
   int open = 0;
   for (int i = 0; i < options_.ao_rays; ++i) {
-    const Sample2 step = spread(std::int64_t{sample.index} * options_.ao_rays + i);
+    const Sample2 step = even_point(std::int64_t{sample.index} * options_.ao_rays + i);
     const Vec3 direction =
         unit(facing * 1.001 + sphere_point({shift.u + step.u, shift.v + step.v}));
     ++rays_.secondary;

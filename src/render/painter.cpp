@@ -74,7 +74,7 @@ void Painter::paint_with_reference(PixelOffset corner) {
 void Painter::copy_pixels(PixelOffset corner) {
   const std::int32_t* pixels = work_->pixels;
   const auto& [red, green, blue] = work_->sum;
-  const double share = 1.0 / shot_.settings.samples;
+  const double weight = 1.0 / shot_.settings.samples;
   // In the dense order, 16 rays are four rows of four pixels.
   const bool by_cells = !shot_.soft_shadows && !shot_.settings.sums &&
                         is_wanted(corner.x, corner.y) &&
@@ -86,7 +86,7 @@ void Painter::copy_pixels(PixelOffset corner) {
         std::memcpy(static_cast<void*>(&target_.pixels[index_of(x, y + row)]),
                     pixels + ray + 4 * row, 16);
     } else if (is_wanted(x, y) && shot_.settings.sums) {
-      put(x, y, Vec3{red[ray], green[ray], blue[ray]} * share);
+      put(x, y, Vec3{red[ray], green[ray], blue[ray]} * weight);
     } else if (is_wanted(x, y)) {
       target_.pixels[index_of(x, y)] = std::bit_cast<Pixel>(pixels[ray]);
     }

@@ -39,7 +39,7 @@ bool is_same(const Shape& shape, const Shape& other) {
     const S* b = std::get_if<S>(&other);
     bool same = b != nullptr;
     for_each_field(
-        a, [&](const auto& field, const auto& value) { same = same && value == b->*field.member; });
+        a, [&](auto field, const auto& value) { same = same && value == b->*field.member; });
     if constexpr (std::is_same_v<S, Mesh>) same = same && a.data == b->data && a.turn == b->turn;
     return same;
   };

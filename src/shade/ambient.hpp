@@ -1,4 +1,4 @@
-/// Ambient light, dimmed by ambient occlusion: the share of random rays that escape from a hit.
+/// Ambient light, dimmed by ambient occlusion: the fraction of random rays that escape from a hit.
 #pragma once
 
 #include "shade/lights.hpp"
@@ -38,7 +38,7 @@ inline void add_ambient(const Pass& pass) {
   for (int done = 0; done < rays_a_hit;) {
     int rounds = 0;
     for (; done < rays_a_hit && rounds < window_rays / pass.count(); ++done, ++rounds) {
-      const Sample2 step = spread(std::int64_t{pass.sample} * rays_a_hit + done);
+      const Sample2 step = even_point(std::int64_t{pass.sample} * rays_a_hit + done);
       spawn_occlusion_rays(pass, step, rounds * pass.count());
     }
     pass.lap(Step::light);
@@ -48,7 +48,7 @@ inline void add_ambient(const Pass& pass) {
     add_light(pass, ambient * (1 / float(rays_a_hit)), [&](int first) {
       Float escaped(0);
       for (int at = first - pass.begin; at < rays.count; at += pass.count()) {
-        const Mask open = float_mask(load<Int>(rays.primitive + at) == Int(no_hit));
+        const Mask open = inverted(is_hit(rays.primitive + at));
         escaped += select(open, Float(1), Float(0));
       }
       return escaped;

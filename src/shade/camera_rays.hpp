@@ -12,12 +12,12 @@ template <int Count>
 void aim_camera_rays(const Pass& pass, int sample, RayBuffer<Count>& rays, int offset) {
   const Lens& lens = pass.shot.lens;
   const Size size = pass.shot.settings.size;
-  const Sample2 within = spread(sample);
+  const Sample2 within = even_point(sample);
   // Counted from the middle of the image, so that the ray there is exactly the view direction.
   const Float left(float(pass.corner.x + within.u - lens.middle_x));
   const Float top(float(pass.corner.y + within.v - lens.middle_y));
   const Float columns(float(size.width - pass.corner.x)), rows(float(size.height - pass.corner.y));
-  const auto batch_of = [](const Vec3& a) { return vector_of<Float>(vector_of<float>(a)); };
+  const auto batch_of = [](const Vec3& a) { return splat(vector_of<float>(a)); };
   const Vector forward = batch_of(lens.forward), across = batch_of(lens.across);
   const Vector down = batch_of(lens.down);
 
@@ -28,7 +28,7 @@ void aim_camera_rays(const Pass& pass, int sample, RayBuffer<Count>& rays, int o
     store(rays.direction, offset + first,
           direction_of(forward + across * (left + x) + down * (top + y)));
     store(rays.reach + offset + first, select(inside, Float(infinity), Float(idle)));
-    store(pass.work.sample, first, vector_of<Float>(Vec3f{}));
+    store(pass.work.sample, first, splat(0));
   }
   pass.lap(Step::generate);
 }

@@ -9,8 +9,8 @@ namespace raylane::kernel::RAYLANE_ISA {
 struct LightSample {
   Vector direction;
   Float distance;
-  Vector estimate;  ///< Radiance over density.
-  Float spread;     ///< The reciprocal of the density, by solid angle. It is 0 for a point light.
+  Vector estimate;    ///< Radiance over density.
+  Float solid_angle;  ///< That it stands for: 1 / density. It is 0 for a point light.
 };
 
 /// Multiple importance sampling by the power heuristic: the weight of one way of drawing a
@@ -74,8 +74,8 @@ inline LightSample sample_lamps(const Shot& shot, const Vector& point, const Flo
 
 /// Emitters are drawn by power and evenly over their area, so the density by area is brightness
 /// over the total. `cosine` is between the direction and the emitter's normal.
-inline Float emitter_spread(const Materials& materials, const Float& brightness,
-                            const Float& distance, const Float& cosine) {
+inline Float emitter_solid_angle(const Materials& materials, const Float& brightness,
+                                 const Float& distance, const Float& cosine) {
   return abs(cosine) * float(materials.by_power.total) /
          max(brightness * distance * distance, Float(tiny));
 }
@@ -98,9 +98,9 @@ inline LightSample sample_emitters(const Materials& materials, const Vector& poi
   const Vector path =
       e.corner - point + e.to_b * (root * v) + e.to_c * (root - root * v) + round * e.radius;
   const Vector direction = direction_of(path);
-  const Float spread =
-      emitter_spread(materials, magnitude(e.emission), length(path), dot(direction, normal));
-  return {direction, length(path), e.emission * spread, spread};
+  const Float solid_angle =
+      emitter_solid_angle(materials, magnitude(e.emission), length(path), dot(direction, normal));
+  return {direction, length(path), e.emission * solid_angle, solid_angle};
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

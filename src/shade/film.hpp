@@ -21,7 +21,7 @@ inline void show_aov(const Pass& pass) {
     Vector shown{depth, depth, depth};
     if (aov == Aov::normal) {
       shown = load(work.normal, first);
-      if (!as_numbers) shown = (shown + vector_of<Float>(Vec3f{1, 1, 1})) * Float(0.5F);
+      if (!as_numbers) shown = (shown + splat(1)) * Float(0.5F);
     } else if (aov == Aov::object) {
       const auto colour = [&](int lane) {
         const std::int32_t primitive = work.path.primitive[first + lane];
@@ -33,8 +33,7 @@ inline void show_aov(const Pass& pass) {
       };
       shown = colour_of(from_lanes<Int>(colour), false);
     }
-    store(work.sample, first,
-          aov == Aov::depth ? shown : select(hit, shown, vector_of<Float>(Vec3f{})));
+    store(work.sample, first, aov == Aov::depth ? shown : select(hit, shown, splat(0)));
   }
 }
 

@@ -13,7 +13,7 @@ inline void add_light(const Pass& pass, const Vec3f& colour, const Strength& str
   Workspace& work = pass.work;
   for (int first = pass.begin; first < pass.end; first += lanes) {
     if (!any(pass.has_hit(first))) continue;
-    const Vector light = load(work.albedo, first) * vector_of<Float>(colour) * strength(first);
+    const Vector light = load(work.albedo, first) * splat(colour) * strength(first);
     store(work.sample, first, load(work.sample, first) + light);
   }
   pass.lap(Step::light);
@@ -49,7 +49,7 @@ inline constexpr float rounding = 0x1p-23F;
 RAYLANE_HOT [[gnu::noinline]] inline Vector bulges(const Pass& pass, int first,
                                                    const Mask& chosen) {
   const PaintedHits hits = pass.hits(first, chosen);
-  Vector steps = vector_of<Float>(Vec3f{});
+  Vector steps = splat(0);
   for_each_patch(hits, chosen && float_mask(hits.paint(&Paint::finish) > Int(plain)),
                  load(pass.work.weights, first), [&](const Patch& patch) {
                    if (patch.finish.smooth) steps = select(patch.chosen, patch.bulge(), steps);
@@ -63,14 +63,14 @@ RAYLANE_HOT [[gnu::noinline]] inline Vector bulges(const Pass& pass, int first,
 RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest) {
   Workspace& work = pass.work;
   const Source source = point_on(lamp, pass);
-  const Vector light = vector_of<Float>(source.position);
+  const Vector light = splat(source.position);
   const Float light_size = magnitude(light);
   const bool from_light = any(light_size < Float(far_light * nearest));
 
   for (int first = pass.begin; first < pass.end; first += lanes) {
     const Mask hit = pass.has_hit(first);
     if (!any(hit)) {
-      store(work.shadow.direction, first, vector_of<Float>(Vec3f{0, 0, 1}));
+      store(work.shadow.direction, first, splat({0, 0, 1}));
       store(work.shadow.reach + first, Float(idle));
       if (!from_light) store(work.shadow.origin, first, light);
       continue;
@@ -106,7 +106,7 @@ RAYLANE_HOT inline void shine(const Pass& pass, const Lamp& lamp, float nearest)
   if (pass.trace(RayKind::shadow, rays.part(pass.begin, pass.count()), Query::any) == 0) return;
 
   add_light(pass, lamp.colour, [&](int first) {
-    const Mask open = float_mask(load<Int>(work.shadow.primitive + first) == Int(no_hit));
+    const Mask open = inverted(is_hit(work.shadow.primitive + first));
     return select(open, load<Float>(work.strength + first), Float(0));
   });
 }

@@ -11,7 +11,7 @@ namespace raylane::kernel::RAYLANE_ISA {
 RAYLANE_HOT inline Mask in_holes(const Scenery& scene, const RaySpan& rays, int first,
                                  const Mask& fresh, Query query) {
   const Int primitives = load<Int>(rays.primitive + first);
-  const Mask hit = fresh && float_mask(primitives > Int(no_hit));
+  const Mask hit = fresh && is_hit(primitives);
   if (!any(hit)) return hit;
   const PaintedHits hits(scene, primitives, load<Int>(rays.instance + first), hit);
   const Float cutoff = from_lanes<Float>([&](int lane) {
@@ -23,7 +23,7 @@ RAYLANE_HOT inline Mask in_holes(const Scenery& scene, const RaySpan& rays, int 
   const Vector step =
       load(rays.direction, first) * select(hit, load<Float>(rays.distance + first), Float(0));
   const Contact contact =
-      hits.contact(origins_of(rays, first), vector_of<Float>(Vec3f{}), step, true);
+      hits.contact(each_or(rays.origin, first, rays.source.position), splat(0), step, true);
   for_each_patch(hits, holes, contact.weights, [&](const Patch& patch) {
     holes =
         holes && inverted(patch.chosen &&

@@ -7,7 +7,7 @@ foreach name, flags : flags_of_set
     all_shapes,
     cpp_args: flags,
     dependencies: [geometry, xsimd],
-    override_options: kernel_options,
+    override_options: kernel_level,
   )
 endforeach
 kernel_sets += shade_sets

@@ -1,7 +1,7 @@
 /// What one thread reports to while a frame is measured.
 #pragma once
 
-#include "core/block.hpp"
+#include "core/sampling.hpp"
 #include "trace/probe.hpp"
 
 namespace raylane {

@@ -16,9 +16,7 @@ struct Pass {
   [[nodiscard]] int count() const { return end - begin; }
 
   /// Whether each path ray of a packet hit something.
-  [[nodiscard]] Mask has_hit(int first) const {
-    return float_mask(load<Int>(work.path.primitive + first) > Int(no_hit));
-  }
+  [[nodiscard]] Mask has_hit(int first) const { return is_hit(work.path.primitive + first); }
   [[nodiscard]] PaintedHits hits(int first, const Mask& chosen) const {
     return {shot.scene, load<Int>(work.path.primitive + first),
             load<Int>(work.path.instance + first), chosen};

@@ -63,13 +63,13 @@ class Patch {
   /// White where there is no texture. With `decode`, colours go from sRGB to linear.
   [[nodiscard, gnu::noinline]] RAYLANE_HOT Texel texel(const Texture& texture,
                                                        bool decode = false) const {
-    if (!texture.image || !finish.has_faces) return {vector_of<Float>(Vec3f{1, 1, 1}), Float(1)};
+    if (!texture.image || !finish.has_faces) return {splat(1), Float(1)};
     const Image& image = *texture.image;
     const Span across(dot(in_image(texture, 0), weights_), image.width, texture.wrap[0],
                       texture.nearest);
     const Span down(dot(in_image(texture, 1), weights_), image.height, texture.wrap[1],
                     texture.nearest);
-    Texel sum{vector_of<Float>(Vec3f{}), Float(0)};
+    Texel sum{splat(0), Float(0)};
     for (int i = 0; i < (texture.nearest ? 1 : 4); ++i) {
       std::int32_t places[lanes];
       store(places, down.texels[i / 2] * Int(image.width) + across.texels[i % 2]);
@@ -92,8 +92,7 @@ class Patch {
     const Vector right = direction_of(along_u - normal * dot(along_u, normal));
     const Vector up =
         cross(normal, right) * copysign(Float(1), -dot(cross(normal, right), along_v));
-    const Vector tilt =
-        texel(material->normal_map).colour * Float(2) - vector_of<Float>(Vec3f{1, 1, 1});
+    const Vector tilt = texel(material->normal_map).colour * Float(2) - splat(1);
     const Vector tilted = direction_of(
         (right * tilt.x + up * tilt.y) * Float(material->normal_scale) + normal * tilt.z);
     return select(abs(area) > Float(0) && dot(tilted, tilted) > Float(0.5F), tilted, normal);

@@ -80,8 +80,8 @@ class Wave {
       aim_camera_rays(pass_, pass_.sample + i, paths.rays, i * block_rays);
     paths.count = samples * block_rays;
     for (int first = 0; first < paths.count; first += lanes) {
-      store(paths.rays.origin, first, vector_of<Float>(pass_.shot.eye.position));
-      store(paths.throughput, first, vector_of<Float>(Vec3f{1, 1, 1}));
+      store(paths.rays.origin, first, splat(pass_.shot.eye.position));
+      store(paths.throughput, first, splat(1));
       store(paths.density + first, Float(0));
       store(paths.path + first, lane_numbers() + first);
     }
@@ -89,8 +89,8 @@ class Wave {
 
   /// Fills up the last packet with idle rays first. Returns how many rays were live.
   int trace(RayKind kind, PathQueue& queue) const {
-    store(queue.rays.origin, queue.count, vector_of<Float>(Vec3f{}));
-    store(queue.rays.direction, queue.count, vector_of<Float>(Vec3f{0, 0, 1}));
+    store(queue.rays.origin, queue.count, splat(0));
+    store(queue.rays.direction, queue.count, splat({0, 0, 1}));
     store(queue.rays.reach + queue.count, Float(idle));
     store(queue.path + queue.count, Int(0));
     queue.count = (queue.count + lanes - 1) / lanes * lanes;
@@ -108,15 +108,14 @@ class Wave {
       const Float distance = load<Float>(paths.rays.distance + first),
                   density = load<Float>(paths.density + first);
       Mask sees = distance == Float(infinity);
-      Vector light = vector_of<Float>(lighting.sky) * select(sees, Float(1), Float(0));
+      Vector light = splat(lighting.sky) * select(sees, Float(1), Float(0));
       for (std::size_t i = 0; bounce_ > 0 && i < lighting.lamps.size(); ++i) {
         const Lamp& lamp = pass_.shot.lamps[i];
-        const Vector to_centre =
-            vector_of<Float>(lamp.source.position) - load(paths.rays.origin, first);
+        const Vector to_centre = splat(lamp.source.position) - load(paths.rays.origin, first);
         const Vector direction = load(paths.rays.direction, first),
                      aside = cross(to_centre, direction);
         if (!any(dot(aside, aside) < Float(lamp.radius * lamp.radius))) continue;
-        const LampView view(to_centre, Float(lamp.radius), vector_of<Float>(lamp.intensity));
+        const LampView view(to_centre, Float(lamp.radius), splat(lamp.intensity));
         const Float entry = view.entry(direction, false), solid_angle = view.depth * (2 * pi);
         const Float weight =
             select(density > Float(0), power_weight(Float(lamp.chance) / (density * solid_angle)),
@@ -161,8 +160,7 @@ class Wave {
         return Vector{each(columns.x), each(columns.y), each(columns.z)};
       };
       const Int primitives = each(paths.rays.primitive);
-      const Mask hit =
-          float_mask(primitives > Int(no_hit)) && float_mask(lane_numbers() < Int(count - first));
+      const Mask hit = is_hit(primitives) && float_mask(lane_numbers() < Int(count - first));
       if (!any(hit)) continue;
       const Path path{vectors(paths.rays.origin), vectors(paths.rays.direction),
                       vectors(paths.throughput),  select(hit, each(paths.rays.distance), Float(0)),
@@ -181,11 +179,11 @@ class Wave {
   void scatter(const Path& path, const Mask& hit, const Interaction& at, PathQueue& next) const {
     const Materials& materials = scene_.materials;
     if (materials.detailed) {
-      const Float spread = emitter_spread(materials, at.look.sampled, path.reach,
-                                          dot(path.direction, at.face_normal));
+      const Float solid_angle = emitter_solid_angle(materials, at.look.sampled, path.reach,
+                                                    dot(path.direction, at.face_normal));
       const Mask had_rival = path.density > Float(0) && at.look.sampled > Float(0);
       const Float weight =
-          select(had_rival, power_weight(Float(1) / (path.density * spread)), Float(1));
+          select(had_rival, power_weight(Float(1) / (path.density * solid_angle)), Float(1));
       add(hit && magnitude(at.look.emission) > Float(0), path.number,
           path.throughput * at.look.emission * weight);
     }
@@ -196,7 +194,7 @@ class Wave {
     const auto connect = [&](const LightSample& light, PathQueue& shadows) {
       const Float density = surface.density(light.direction);
       const Vector brought = path.throughput * at.look.colour * light.estimate *
-                             (density * power_weight(density * light.spread));
+                             (density * power_weight(density * light.solid_angle));
       push(shadows, hit && magnitude(brought) > Float(0) && light.distance > Float(0),
            {at.before, light.direction, brought, light.distance * (1 - short_of_emitter), Float(0),
             path.number});
@@ -238,7 +236,7 @@ class Wave {
 
   RAYLANE_HOT void add_unblocked(const PathQueue& shadows) const {
     for (int first = 0; first < shadows.count; first += lanes) {
-      const Mask open = float_mask(load<Int>(shadows.rays.primitive + first) == Int(no_hit));
+      const Mask open = inverted(is_hit(shadows.rays.primitive + first));
       add(open && load<Float>(shadows.rays.reach + first) > Float(0),
           load<Int>(shadows.path + first), load(shadows.throughput, first));
     }

@@ -10,7 +10,7 @@ struct Look {
   Vector normal;  ///< For shading.
   Vector colour, emission;
   Float reflect, rough;
-  Float glass, ior;  ///< The share of the rest that is glass. A thin pane's index is negative.
+  Float glass, ior;  ///< The fraction of the rest that is glass. A thin pane's index is negative.
   Float sampled;     ///< The brightness by which next-event estimation chooses it, if it does.
 };
 
@@ -71,10 +71,10 @@ inline Slope slope_at(const HeightMap& map, const Chart& chart) {
 template <class S>
 inline void apply_pattern(const Finish& finish, const Vector& point, const Vector& outwards,
                           const Float& side, bool linear, Look& look) {
-  const Vector x = vector_of<Float>(finish.x), y = vector_of<Float>(finish.y);
-  const Vector z = vector_of<Float>(finish.z);
+  const Vector x = splat(finish.x), y = splat(finish.y);
+  const Vector z = splat(finish.z);
   const auto in_frame = [&](const Vector& a) { return Vector{dot(a, x), dot(a, y), dot(a, z)}; };
-  const Vector offset = (point - vector_of<Float>(finish.origin)) * Float(finish.cells_per_unit);
+  const Vector offset = (point - splat(finish.origin)) * Float(finish.cells_per_unit);
   const Chart chart =
       Kernel<S>::chart(in_frame(offset), in_frame(outwards), Float(finish.diameter));
 

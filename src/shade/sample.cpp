@@ -29,8 +29,7 @@ RAYLANE_HOT Found find_surfaces(const Pass& pass, RayKind kind, bool may_go_on) 
     if (!any(hit)) continue;
     const PaintedHits hits = pass.hits(first, hit);
     const Interaction at = interact(
-        hits, hit,
-        from_eye ? vector_of<Float>(pass.shot.eye.position) : load(work.path.origin, first),
+        hits, hit, from_eye ? splat(pass.shot.eye.position) : load(work.path.origin, first),
         load(work.path.direction, first),
         select(hit, load<Float>(work.path.distance + first), Float(0)), false);
     store(work.path.origin, first, at.before);

@@ -52,7 +52,7 @@ class Scatterer {
       direction = select(passes, refracted, direction);
       side = select(passes, -side, side);
       next.origin = select(passes, at_.beyond, at_.before);
-      next.tint = select(is_glass && inverted(passes), vector_of<Float>(Vec3f{1, 1, 1}), next.tint);
+      next.tint = select(is_glass && inverted(passes), splat(1), next.tint);
     }
     next.direction =
         direction_of(select(dot(direction, side) < Float(0), mirrored(direction, side), direction));
@@ -70,10 +70,11 @@ class Scatterer {
     if (!any(glossy_ > Float(0))) return lambert;
     const Vector half = direction_of(view_ + direction), aside = cross(half, normal_);
     const Float up = dot(half, normal_), alpha2 = alpha_ * alpha_,
-                spread = max(alpha2 * up * up + dot(aside, aside), Float(0x1p-40F));
+                stretched = max(alpha2 * up * up + dot(aside, aside), Float(0x1p-40F));
     const Float masking = cosine_ + sqrt(alpha2 + (Float(1) - alpha2) * cosine_ * cosine_);
     return lambert + select(up > Float(0),
-                            glossy_ * alpha2 / (spread * spread * masking * (2 * pi)), Float(0));
+                            glossy_ * alpha2 / (stretched * stretched * masking * (2 * pi)),
+                            Float(0));
   }
 
   /// Stretched by 1/α, the microfacets are a hemisphere. That mirrors the view evenly over a cap.
@@ -85,7 +86,7 @@ class Scatterer {
     return squeezed(view + turned_to(normal_, on_cap(dot(view, normal_) + 1.0F, u, v)));
   }
 
-  /// The share of unpolarised light that glass reflects, and the way of the rest.
+  /// The fraction of unpolarised light that glass reflects, and the way of the rest.
   [[nodiscard]] std::pair<Float, Vector> fresnel() const {
     const Mask thin = at_.look.ior < Float(0);
     const Float ratio =

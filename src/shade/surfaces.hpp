@@ -35,7 +35,7 @@ inline void apply_model(const Patch& patch, bool linear, Look& look) {
   };
   look.colour = textured({patch.tint(0), patch.tint(1), patch.tint(2)}, model.colour_map);
   if (model.emission != Vec3f{})
-    look.emission = textured(vector_of<Float>(model.emission), model.emission_map);
+    look.emission = textured(splat(model.emission), model.emission_map);
   if (patch.finish.material->reflect == 0) {
     // Under Phong shading a metal would mostly mirror the black sky, so half of it is paint.
     const Vector map = patch.texel(model.metal_rough_map).colour;
@@ -90,7 +90,7 @@ RAYLANE_HOT [[gnu::noinline]] inline void apply_finishes(const PaintedHits& hits
 inline Interaction interact(const PaintedHits& hits, const Mask& hit, const Vector& origin,
                             const Vector& direction, const Float& distance, bool linear) {
   const Materials& materials = hits.materials;
-  const Vector zero = vector_of<Float>(Vec3f{}), step = direction * distance, point = origin + step;
+  const Vector zero = splat(0), step = direction * distance, point = origin + step;
   const Contact contact = hits.contact(origin, zero, step, materials.smooth || materials.detailed);
   const Float side = copysign(Float(1), -dot(contact.normal, direction));
   const Float extent = magnitude(point) + magnitude(origin);

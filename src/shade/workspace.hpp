@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/block.hpp"
+#include "core/sampling.hpp"
 #include "trace/scratch.hpp"
 
 namespace raylane::kernel {

@@ -42,8 +42,8 @@ BruteForce::BruteForce(const World& world, std::span<const KeptRay> rays,
       frame_(world.picture().assembly->flat->frame),
       primitive_share_(shapes.empty() ? 1 : double(shapes.size()) / world.shapes.primitive_count()),
       scene_(scene_of(shapes)),
-      loops_(stage({shapes.size(), [&](std::size_t i) -> const Shape& { return shapes[i]; }},
-                   frame_, true)) {}
+      loops_(Geometry({shapes.size(), [&](std::size_t i) -> const Shape& { return shapes[i]; }},
+                      frame_)) {}
 
 BruteForce::BruteForce(const World& world, std::span<const KeptRay> rays, double seconds)
     : BruteForce(world, rays, even_sample(world.shapes)) {

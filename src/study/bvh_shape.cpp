@@ -26,7 +26,7 @@ double common_half_area(const Box& a, const Box& b) {
 
 Box bounds_of(const bvh::Tree& tree) {
   Box all;
-  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+  walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
     all.grow(box_of(node, child));
     return false;
   });
@@ -39,7 +39,7 @@ template <class LeafCost>
 void add_cost(const bvh::Tree& tree, double whole, const LeafCost& leaf_cost, SurfaceCost& cost) {
   if (!(whole > 0)) return;
   cost.nodes += half_area(bounds_of(tree).diagonal()) / whole;
-  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+  walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
     const Ref ref = node.child[child];
     const SurfaceCost inside = ref.is_node() ? SurfaceCost{1, 0} : leaf_cost(ref);
     const double chance = half_area(box_of(node, child).diagonal()) / whole;
@@ -60,7 +60,7 @@ void describe(const Geometry& geometry, BvhShape& shape,
     shape.primitives_by_type[leaf.type()] += leaf.count();
     Types::with(leaf.type(), [&]<class S> { shape.leaf_bytes += sizeof(Leaf<S>); });
   });
-  bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
+  walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
     const Box box = box_of(node, child);
     for (int other = 0; other < child; ++other) {
       areas[depth][0] += common_half_area(box, box_of(node, other));
@@ -109,7 +109,7 @@ int leaves_around(const bvh::Tree& tree, const Vec3f& point) {
   const Vec3 at = vector_of<double>(point);
   const double rounding = 0x1p-20 * largest_component(at);
   int count = 0;
-  bvh::walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
+  walk(tree, [&](const bvh::Node& node, int child, int /*depth*/) {
     const bool holds = box_of(node, child).gap_to(at) <= rounding;
     count += holds && !node.child[child].is_node();
     return holds;
@@ -119,7 +119,7 @@ int leaves_around(const bvh::Tree& tree, const Vec3f& point) {
 
 std::vector<Box> boxes_at(const Geometry& geometry, int depth, std::size_t most) {
   std::vector<Box> boxes;
-  bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int level) {
+  walk(geometry.tree, [&](const bvh::Node& node, int child, int level) {
     if (boxes.size() >= most) return false;
     if (level < depth && node.child[child].is_node()) return true;
     const Box box = box_of(node, child);

@@ -8,6 +8,27 @@
 
 namespace raylane {
 
+/// Calls `enter(node, child, depth)` for each child of the root, at depth 0, and so on downwards
+/// where it returns true.
+template <class Enter>
+void walk(const bvh::Tree& tree, const Enter& enter) {
+  const auto descend = [&](const auto& self, Ref top, int depth) -> void {
+    const bvh::Node& node = tree.nodes[top.index()];
+    for (int child = 0; child < top.count(); ++child) {
+      const Ref ref = node.child[child];
+      if (enter(node, child, depth) && ref.is_node()) self(self, ref, depth + 1);
+    }
+  };
+  if (!tree.nodes.empty()) descend(descend, tree.root, 0);
+}
+
+/// Calls `visit(ref)` for every leaf, in the tree or not.
+template <class Visit>
+void for_each_leaf(const Geometry& geometry, const Visit& visit) {
+  for (const Ref leaf : geometry.unbounded) visit(leaf);
+  if (geometry.bounded_count > 0) for_each_leaf(geometry.tree, geometry.tree.root, visit);
+}
+
 /// By the surface-area heuristic: what a random line through the root's box meets, on average.
 struct SurfaceCost {
   double nodes = 0, tests = 0;

@@ -47,7 +47,7 @@ class CountingProbe final : public Probe {
     counters_->by_traversal[std::size_t(traversal)] += rays;
   }
 
-  void renumber(int first, const std::int32_t* from, int run) override {
+  void renumber(int first, const kernel::Entry* from, int run) override {
     run_ = run;
     first_ = first;
     from_ = from;
@@ -61,7 +61,7 @@ class CountingProbe final : public Probe {
 
  private:
   Cost& cost_of(int ray) {
-    ray = first_ + (from_ ? (from_[ray / run_] & -run_) + ray % run_ : ray);
+    ray = first_ + (from_ ? (from_[ray / run_].ray & -run_) + ray % run_ : ray);
     ray = entries_first_ + (entries_ ? entries_[ray].ray : ray);
     return costs_[(owners_ ? owners_[ray] : ray) % period_];
   }
@@ -74,8 +74,8 @@ class CountingProbe final : public Probe {
   KindCounters* counters_ = nullptr;
   Cost* costs_ = nullptr;
   int period_ = 1, first_ = 0, run_ = 1, entries_first_ = 0;
-  const std::int32_t *from_ = nullptr, *owners_ = nullptr;
-  const kernel::Entry* entries_ = nullptr;
+  const std::int32_t* owners_ = nullptr;
+  const kernel::Entry *from_ = nullptr, *entries_ = nullptr;
 };
 
 }  // namespace raylane

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/block.hpp"
+#include "core/sampling.hpp"
 #include "raylane/renderer.hpp"
 #include "study/measurement.hpp"
 

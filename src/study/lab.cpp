@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "core/block.hpp"
+#include "core/sampling.hpp"
 #include "study/measurement.hpp"
 
 namespace raylane::study {

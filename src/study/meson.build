@@ -66,5 +66,7 @@ study_lib = static_library(
   study_built_in,
   link_with: plain_loops,
   dependencies: [render, io, fmt, json],
+  # It times the kernels, and is itself in no timed loop.
+  override_options: ['optimization=1'],
 )
 study = declare_dependency(link_with: study_lib, dependencies: render)

@@ -70,18 +70,20 @@ double nearest_in_structs(const Arrays& arrays, const KeptRay& ray) {
 
 }  // namespace
 
-PlainLoops::PlainLoops(const Staging& staged) {
-  Types::for_each([&]<class S> {
-    constexpr int type = Types::index<S>;
-    const auto& all = staged.of<S>();
-    auto& leaves = std::get<type>(leaves_);
-    leaves.resize((all.size() + fan - 1) / fan);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto field = [&](int f) { return all[i].fields[f]; };
-      std::get<type>(doubles_).push_back(scalar::unpack<S, double>(field));
-      std::get<type>(floats_).push_back(scalar::unpack<S, float>(field));
-      for (int f = 0; f < field_count<S>; ++f) leaves[i / fan].fields[f][i % fan] = field(f);
-    }
+PlainLoops::PlainLoops(const Geometry& geometry) {
+  for_each_leaf(geometry, [&](Ref ref) {
+    Types::with(ref.type(), [&]<class S> {
+      auto& floats = std::get<Types::index<S>>(floats_);
+      auto& leaves = std::get<Types::index<S>>(leaves_);
+      for (int place = 0; place < ref.count(); ++place) {
+        const auto field = [&](int f) { return geometry.leaf<S>(ref).fields[f][place]; };
+        if (floats.size() % fan == 0) leaves.emplace_back();
+        for (int f = 0; f < field_count<S>; ++f)
+          leaves.back().fields[f][floats.size() % fan] = field(f);
+        floats.push_back(scalar::unpack<S, float>(field));
+        std::get<Types::index<S>>(doubles_).push_back(scalar::unpack<S, double>(field));
+      }
+    });
   });
 }
 

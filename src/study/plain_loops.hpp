@@ -2,14 +2,14 @@
 /// by one thing each. They are compiled as the scalar back end is.
 #pragma once
 
-#include "geometry/staging.hpp"
+#include "study/bvh_shape.hpp"
 #include "study/measurement.hpp"
 
 namespace raylane::study {
 
 class PlainLoops {
  public:
-  explicit PlainLoops(const Staging& staged);
+  explicit PlainLoops(const Geometry& geometry);
 
   // Each gives the distance to the nearest hit, or infinity.
   [[nodiscard]] double structs_of_doubles(const KeptRay& ray) const;

@@ -25,40 +25,33 @@ Lookahead lookahead_from(std::size_t first, const RayQuery& query, int most) {
   return ahead;
 }
 
-/// Calls `put(lane, normal, barycentric)` for the first `count` lanes.
-template <class Put>
-void give(const Contact& contact, int count, const Put& put) {
-  float each[5][lanes];
-  store(each[0], contact.normal.x), store(each[1], contact.normal.y),
-      store(each[2], contact.normal.z);
-  store(each[3], contact.weights.y), store(each[4], contact.weights.z);
-  for (int i = 0; i < min(count, lanes); ++i)
-    put(i, {each[0][i], each[1][i], each[2][i]}, {each[3][i], each[4][i]});
+/// Writes the first `count` lanes, where there is an array for them.
+void give(const Contact& contact, int count, std::array<float, 3>* normals,
+          std::array<float, 2>* barycentrics) {
+  Vector3<float[lanes]> normal, weights;
+  store(normal, 0, contact.normal), store(weights, 0, contact.weights);
+  for (int i = 0; i < min(count, lanes); ++i) {
+    if (normals) normals[i] = {normal.x[i], normal.y[i], normal.z[i]};
+    if (barycentrics) barycentrics[i] = {weights.y[i], weights.z[i]};
+  }
 }
 
 RAYLANE_HOT void export_contacts(const Assembly& assembly, const RaySpan& rays, int count,
                                  const query::Hits hits, std::size_t offset) {
   for (int first = 0; first < count; first += lanes) {
-    const auto each_or = [&](const Vector3<const float*>& each, const Vec3f& shared) {
-      return each.x ? load(each, first) : vector_of<Float>(shared);
-    };
     const Int primitives = load<Int>(rays.primitive + first);
-    const Mask hit = float_mask(primitives > Int(no_hit));
-    const Vector zero = vector_of<Float>(Vec3f{});
-    Contact contact{{zero, Float(0)}, zero};
+    const Mask hit = is_hit(primitives);
+    Contact contact;
     if (any(hit)) {
       const Vector step =
           load(rays.direction, first) * select(hit, load<Float>(rays.distance + first), Float(0));
       contact = PacketHits(assembly, primitives, load<Int>(rays.instance + first), hit)
-                    .contact(each_or(rays.origin, rays.source.position),
-                             each_or(rays.origin_rest, rays.source.rest), step,
+                    .contact(each_or(rays.origin, first, rays.source.position),
+                             each_or(rays.origin_rest, first, rays.source.rest), step,
                              !hits.barycentric.empty());
     }
-    give(contact, count - first,
-         [&](int lane, std::array<float, 3> normal, std::array<float, 2> weights) {
-           if (!hits.normal.empty()) hits.normal[offset + first + lane] = normal;
-           if (!hits.barycentric.empty()) hits.barycentric[offset + first + lane] = weights;
-         });
+    const auto place_in = [&](auto all) { return all.empty() ? nullptr : &all[offset + first]; };
+    give(contact, count - first, place_in(hits.normal), place_in(hits.barycentric));
   }
 }
 
@@ -104,13 +97,10 @@ void export_hits(const Assembly& assembly, const RaySpan& rays, int count, const
           rays.ignore_placed[i].face == face)
         return;
       if (query.describes_crossings) {
-        const Contact contact = PacketHits(assembly, Int(face), Int(instance), Float(0) < Float(1))
-                                    .contact(vector_of<Float>(ray.origin), vector_of<Float>(rest),
-                                             vector_of<Float>(ray.direction * t), true);
-        give(contact, 1,
-             [&](int /*lane*/, std::array<float, 3> normal, std::array<float, 2> weights) {
-               crossing.normal = normal, crossing.barycentric = weights;
-             });
+        const Contact contact =
+            PacketHits(assembly, Int(face), Int(instance), Float(0) < Float(1))
+                .contact(splat(ray.origin), splat(rest), splat(ray.direction * t), true);
+        give(contact, 1, &crossing.normal, &crossing.barycentric);
       }
       append(*query.crossings, crossing);
     });

@@ -5,8 +5,10 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-struct Contact : Surface {
-  Vector weights;  ///< Of a triangle's corners, if they were asked for.
+struct Contact {
+  Vector normal = splat(0);
+  Float size = Float(0);      ///< As a Surface's.
+  Vector weights = splat(0);  ///< Of a triangle's corners, if they were asked for.
 };
 
 /// A lane without a hit repeats one that has.
@@ -50,13 +52,12 @@ class PacketHits {
     // The normal's length is then how much higher the surface is in its own coordinates.
     const Vector normal = transposed(pose.rows) * local.normal;
     const Float shrink = Float(1) / sqrt(max(dot(normal, normal), Float(0x1p-120F)));
-    return {{normal * shrink, (local.size + magnitude(point)) * shrink}, local.weights};
+    return {normal * shrink, (local.size + magnitude(point)) * shrink, local.weights};
   }
 
  private:
   [[nodiscard]] Contact local_contact(const Vector& point, bool with_weights) const {
-    const Vector zero = vector_of<Float>(Vec3f{});
-    Contact all{{zero, Float(0)}, zero};
+    Contact all;
     for (unsigned rest = bits(hit_); rest != 0;) {
       const int leader = uniform ? 0 : first_lane(rest);
       const Mask chosen = uniform ? hit_ : hit_ && float_mask(load<Int>(type) == Int(type[leader]));
@@ -71,7 +72,7 @@ class PacketHits {
         all.size = select(chosen, size, all.size);
         if constexpr (std::is_same_v<S, Triangle>) {
           if (with_weights)
-            all.weights = select(chosen, Kernel<S>::barycentrics(shapes, point, normal), zero);
+            all.weights = select(chosen, Kernel<S>::barycentrics(shapes, point, normal), splat(0));
         }
       });
     }

@@ -83,13 +83,14 @@ class Importer {
                                       column(z, to_.origin.z, frame.anchor.z)};
     keep_where([&](int first) {
       const Vector origin = load(given, first) * Float(float(frame.scale));
-      store(to_.origin, first, select(is_in_range(origin), origin, vector_of<Float>(Vec3f{})));
+      store(to_.origin, first, select(is_in_range(origin), origin, splat(0)));
       return is_in_range(origin);
     });
     if (!with_rest || !(x.doubles || y.doubles || z.doubles)) return;
     auto& rest = scratch_.origin_rest;
     span_.origin_rest = {rest.x, rest.y, rest.z};
-    for (int i = 0; i < span_.count; ++i) put(rest, i, i < count_ ? rest_at(offset_ + i) : Vec3f{});
+    for (int i = 0; i < span_.count; ++i)
+      store(rest, i, i < count_ ? rest_at(offset_ + i) : Vec3f{});
   }
 
   void import_directions() {
@@ -106,8 +107,8 @@ class Importer {
       store(to_.direction, first, select(is_unit(direction), direction, direction_of(direction)));
       for (const int lane :
            SetBits{bits(inverted(is_ordinary(direction))) & bits_below(count_ - first)}) {
-        put(to_.direction, first + lane,
-            unit_or_zero(vector_at(rays_.direction, offset_ + first + lane)));
+        store(to_.direction, first + lane,
+              unit_or_zero(vector_at(rays_.direction, offset_ + first + lane)));
       }
       return magnitude(load(to_.direction, first)) > Float(0);
     });
@@ -125,10 +126,6 @@ class Importer {
       store(to_.near + first, select(near > Float(0), near, Float(0)));
       return near < Float(infinity);
     });
-  }
-
-  static void put(Vector3<Column<float, window_rays>>& to, int i, const Vec3f& value) {
-    to.x[i] = value.x, to.y[i] = value.y, to.z[i] = value.z;
   }
 
   const query::Rays& rays_;

@@ -132,8 +132,7 @@ class InstanceTracer {
     trace(*instance_at(entries[0]).geometry, inner, query_, traversal, job_.scratch, job_.probe);
 
     for (int first = 0; first < count; first += lanes) {
-      for (const int lane :
-           SetBits{bits(float_mask(load<Int>(inner.primitive + first) > Int(no_hit)))}) {
+      for (const int lane : SetBits{bits(is_hit(inner.primitive + first))}) {
         const int i = first + lane, ray = entries[i].ray,
                   number = assembly_.by_geometry[entries[i].key];
         const bool is_earlier = rays.instance[ray] != no_instance
@@ -173,7 +172,7 @@ class InstanceTracer {
     const Mask sound = is_in_range(origin) && stretch > Float(0) &&
                        float_mask(lane_numbers() < Int(count - first));
     const Float reach = each(rays.distance) * stretch * (query_ == Query::any ? 1 : job_.box_slack);
-    store(own_.inner.origin, first, select(sound, origin, vector_of<Float>(Vec3f{})));
+    store(own_.inner.origin, first, select(sound, origin, splat(0)));
     store(own_.inner.direction, first, direction_of(step));
     store(own_.inner.reach + first, select(sound, reach, Float(idle)));
     store(own_.inner.near + first, each(rays.near, rays.source.near) * stretch);
@@ -202,7 +201,7 @@ void trace(const Assembly& assembly, const RaySpan& rays, Query query, Traversal
   if (assembly.instances.empty()) return;
   for (int first = 0; first < rays.count; first += lanes) {
     store(rays.instance + first, Int(no_instance));
-    const Mask blocked = float_mask(load<Int>(rays.primitive + first) > Int(no_hit));
+    const Mask blocked = is_hit(rays.primitive + first);
     if (query == Query::any)
       store(rays.distance + first,
             select(blocked, Float(idle), load<Float>(rays.distance + first)));

@@ -24,7 +24,7 @@ struct SetBits {
 
 #if RAYLANE_LANES >= 8
 /// Lane i gets hexadecimal digit i, under bits that a permutation ignores.
-inline __m256i spread_digits(std::uint32_t digits) {
+inline __m256i unpack_digits(std::uint32_t digits) {
   return _mm256_srlv_epi32(_mm256_set1_epi32(int(digits)),
                            _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
 }
@@ -42,7 +42,7 @@ inline __m256i to_front(unsigned chosen) {
     }
     return all;
   }();
-  return spread_digits(table.digits[chosen]);
+  return unpack_digits(table.digits[chosen]);
 }
 #endif
 
@@ -76,11 +76,11 @@ class Selection {
  public:
 #if RAYLANE_LANES >= 8
   Selection(std::uint32_t digits, const MaskOf<Row> (&chosen)[rows]) {
-    const __m256i order = spread_digits(digits);
+    const __m256i order = unpack_digits(digits);
     choose(order, _mm256_permutevar8x32_ps(chosen[0].data, order));
   }
   Selection(std::uint32_t digits, unsigned chosen) {
-    const __m256i order = spread_digits(digits), seven = _mm256_set1_epi32(7);
+    const __m256i order = unpack_digits(digits), seven = _mm256_set1_epi32(7);
     const __m256i shifts = _mm256_andnot_si256(order, seven);  // 7 − place: each bit to the top.
     choose(order,
            _mm256_castsi256_ps(_mm256_sllv_epi32(_mm256_set1_epi32(int(chosen << 24)), shifts)));

@@ -31,7 +31,8 @@ endif
 kernel_flags = ['-ffp-contract=fast', '-fno-math-errno', '-fno-trapping-math', '-Wno-missing-braces']
 # Always optimised: unoptimised, each copy would emit the standard library's inline functions, and
 # the linker could keep a wide one for everybody.
-kernel_options = get_option('b_sanitize') == 'none' ? ['optimization=3'] + file_by_file : []
+kernel_level = get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
+kernel_options = kernel_level + file_by_file
 
 kernel_sets = []
 flags_of_set = {}

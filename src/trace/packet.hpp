@@ -11,6 +11,13 @@ using bvh::Node;
 
 using Vector = Vector3<Float>;
 
+/// One vector in every lane.
+inline Vector splat(const Vec3f& a) { return vector_of<Float>(a); }
+inline Vector splat(float each) { return splat({each, each, each}); }
+
+inline Mask is_hit(const Int& primitives) { return float_mask(primitives > Int(no_hit)); }
+inline Mask is_hit(const std::int32_t* primitives) { return is_hit(load<Int>(primitives)); }
+
 template <class F>
 struct Ray {
   Vector3<F> origin;
@@ -61,13 +68,26 @@ inline Vector select(const Mask& mask, const Vector& yes, const Vector& no) {
   return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
 }
 
-template <class Array>
-inline Vector load(const Vector3<Array>& from, int first) {
-  return {load<Float>(from.x + first), load<Float>(from.y + first), load<Float>(from.z + first)};
+template <class F = Float, class Array>
+inline Vector3<F> load(const Vector3<Array>& from, int first) {
+  return {load<F>(from.x + first), load<F>(from.y + first), load<F>(from.z + first)};
 }
 
-inline Vector origins_of(const RaySpan& rays, int first) {
-  return rays.shares_origin() ? vector_of<Float>(rays.source.position) : load(rays.origin, first);
+template <class F, class Array>
+inline void store(Vector3<Array>& to, int first, const Vector3<F>& value) {
+  store(to.x + first, value.x);
+  store(to.y + first, value.y);
+  store(to.z + first, value.z);
+}
+
+template <class Array>
+inline Vec3f element(const Vector3<Array>& from, int i) {
+  return load<float>(from, i);
+}
+
+/// `each` may be null, and then all have `shared`.
+inline Vector each_or(const Vector3<const float*>& each, int first, const Vec3f& shared) {
+  return each.x ? load(each, first) : splat(shared);
 }
 
 /// A struct of floats in each lane, as a struct of vectors. Lane i has `*plain_of(i)`. Most packets
@@ -91,17 +111,6 @@ inline Wide gather_struct(bool uniform, const PlainOf& plain_of, int stride = 1)
     wide.fields[f] = from_lanes<Float>([&](int lane) { return starts[lane][f * stride]; });
   }
   return std::bit_cast<Wide>(wide);
-}
-
-inline Vec3f element(const Vector3<const float*>& from, int i) {
-  return {from.x[i], from.y[i], from.z[i]};
-}
-
-template <class Array>
-inline void store(Vector3<Array>& to, int first, const Vector& value) {
-  store(to.x + first, value.x);
-  store(to.y + first, value.y);
-  store(to.z + first, value.z);
 }
 
 /// The shape whose f-th number is `field(f)`.

@@ -15,11 +15,16 @@ void append(std::vector<query::Crossing>& crossings, const query::Crossing& cros
 }
 
 Entry* radix_sort(Entry* entries, Entry* spare, int count, int bits) {
-  for (int shift = 0; shift < bits && count > 1; shift += 8, std::swap(entries, spare)) {
-    std::array<int, 256> starts{};
-    for (int i = 0; i < count; ++i) ++starts[entries[i].key >> shift & 255];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-    for (int i = 0; i < count; ++i) spare[starts[entries[i].key >> shift & 255]++] = entries[i];
+  constexpr int most_bits = 10;  // Of a digit, so that its counters stay in the first-level cache.
+  const int digit_bits = bits > most_bits ? std::min((bits + 1) / 2, most_bits) : bits;
+  const int digits = 1 << digit_bits;
+  for (int shift = 0; shift < bits && count > 1; shift += digit_bits, std::swap(entries, spare)) {
+    const auto digit = [&](Entry entry) { return entry.key >> shift & (digits - 1); };
+    int starts[1 << most_bits];
+    std::fill_n(starts, digits, 0);
+    for (const Entry entry : std::span(entries, count)) ++starts[digit(entry)];
+    std::exclusive_scan(starts, starts + digits, starts, 0);
+    for (const Entry entry : std::span(entries, count)) spare[starts[digit(entry)]++] = entry;
   }
   return entries;
 }

@@ -31,8 +31,8 @@ class Probe {
   /// A traversal takes this many rays from the root.
   [[gnu::cold]] virtual void take(Traversal traversal, int rays) = 0;
   /// From now on ray i stands for ray `first` + i. With `from`, the rays come in runs, and run k
-  /// stands for the one that holds ray `first` + `from[k]`.
-  [[gnu::cold]] virtual void renumber(int first, const std::int32_t* from, int run) = 0;
+  /// stands for the one that holds ray `first` + `from[k].ray`.
+  [[gnu::cold]] virtual void renumber(int first, const kernel::Entry* from, int run) = 0;
   /// After that renumbering, ray i stands for ray `first` + `entries[i].ray`, or `first` + i.
   [[gnu::cold]] virtual void redirect(const kernel::Entry* entries, int first) = 0;
 };

@@ -73,7 +73,8 @@ struct Scratch {
 
   // Sorting.
   Column<float, window_rays> map_x, map_y;
-  Numbers key, half_sorted, sorted_from;
+  Numbers unsorted;
+  Column<Entry, window_rays> keyed, spare;
   RayBuffer<window_rays> sorted;
 
   TopScratch instances;

@@ -96,8 +96,7 @@ inline Chart flat_chart(const Vector& point, const Vector& normal) {
   const Mask faces_y = size.y * float(axis_favour) >= max(size.x, size.z);
   const Mask faces_x = inverted(faces_y) && size.x > size.z * float(axis_favour);
   const Float side = select(faces_y, normal.y, select(faces_x, normal.x, -normal.z));
-  const Vector along_u =
-      select(faces_x, vector_of<Float>(Vec3f{0, 0, 1}), vector_of<Float>(Vec3f{1, 0, 0}));
+  const Vector along_u = select(faces_x, splat({0, 0, 1}), splat({1, 0, 0}));
   return {select(faces_x, point.z, point.x),
           select(faces_y, point.z, point.y) * copysign(Float(1), side),
           direction_of(along_u - normal * dot(along_u, normal))};

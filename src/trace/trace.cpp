@@ -43,7 +43,8 @@ void for_each_tile(const Job<Q>& job, int begin, int end, const Trace& trace) {
 template <Query Q>
 void trace_brute(const Job<Q>& job, int begin, int end) {
   job.report_taken(Traversal::brute, begin, end);
-  bvh::for_each_leaf(job.geometry.tree, [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
+  const bvh::Tree& tree = job.geometry.tree;
+  for_each_leaf(tree, tree.root, [&](Ref leaf) { test_leaf(job, leaf, begin, end); });
 }
 
 template <Query Q>
@@ -51,7 +52,7 @@ bool directions_are_alike(const Job<Q>& job, int first) {
   const unsigned live = job.live(first);
   if (std::popcount(live) < 2 + lanes / 4) return false;  // Too few to tell, or to gain.
   const Vec3f leader = job.direction_of(first + first_lane(live));
-  const Float cosine = dot(load(job.rays.direction, first), vector_of<Float>(leader));
+  const Float cosine = dot(load(job.rays.direction, first), splat(leader));
   return (bits(cosine < Float(alike)) & live) == 0;
 }
 
@@ -96,7 +97,7 @@ class BeamTracer {
     if (sorter_.empty()) return;
 
     const Job<Q> sorted{job_.geometry, sorter_.sort(), job_.scratch, job_.probe};
-    if (job_.probe) job_.probe->renumber(offset, job_.scratch.sorted_from, sorter_.run());
+    if (job_.probe) job_.probe->renumber(offset, sorter_.order, sorter_.run());
     Scattered<Q> sorted_stream(sorted);
     for (int from = 0; from < sorted.rays.count; from += tile_rays) {
       const int to = min(from + tile_rays, sorted.rays.count);

@@ -1,6 +1,6 @@
 /// Any text, in every mode: the reader keeps its promises, and the writer keeps what was read.
-#include "core/limits.hpp"
 #include "input.hpp"
+#include "io/limits.hpp"
 #include "io/report.hpp"
 #include "io/writer.hpp"
 #include "raylane/scene_file.hpp"

@@ -1,7 +1,7 @@
 /// What is said about a faulty file.
-#include "core/limits.hpp"
 #include "io/fixtures.hpp"
 #include "io/input_file.hpp"
+#include "io/limits.hpp"
 
 using namespace raylane;
 using namespace raylane::test;

@@ -1,5 +1,5 @@
 /// Input at a limit loads, and input past it is refused.
-#include "core/limits.hpp"
+#include "io/limits.hpp"
 
 #include <sys/stat.h>
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/shapes.hpp"
+#include "io/elements.hpp"
 #include "io/fixtures.hpp"
 #include "io/text.hpp"
 #include "raylane/renderer.hpp"
@@ -45,10 +46,10 @@ class Dice {
 
   Object object(auto shape) {
     for_each_field(shape, [&]<class F>(const F& /*field*/, auto& value) {
-      if constexpr (role_of<F> == Role::size) {
+      if constexpr (F::role == Role::size) {
         value = size();
       } else {
-        value = role_of<F> == Role::direction ? unit(position()) : position();
+        value = F::role == Role::direction ? unit(position()) : position();
       }
     });
     return {shape,

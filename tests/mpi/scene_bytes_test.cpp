@@ -2,6 +2,7 @@
 
 #include "core/appearance.hpp"
 #include "core/shapes.hpp"
+#include "io/elements.hpp"
 #include "io/writer.hpp"
 #include "raylane/scene_file.hpp"
 #include "support/catch.hpp"

@@ -58,7 +58,7 @@ TEST_CASE("The BVH holds each primitive once, in boxes around it", "[threads]") 
   // Each primitive against the box of its leaf, and of every node above that.
   std::vector<Box> above;
   int outside = 0;
-  bvh::walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
+  walk(geometry.tree, [&](const bvh::Node& node, int child, int depth) {
     const auto corner = [&](int side) {
       const auto& b = node.bounds;
       return geometry.frame.to_world({b[0][side][child], b[1][side][child], b[2][side][child]});

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/shapes.hpp"
+#include "io/elements.hpp"
 
 namespace raylane::test {
 
@@ -55,10 +56,10 @@ Vec3 Random::direction() { return unit(point(1)); }
 Shape Random::shape(const Shape& like, double reach, double size) {
   Shape result = like;
   const Vec3 middle = point(reach);
-  const auto choose = [&](const auto& field, auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::position) value = middle + point(size * 0.7);
-    if constexpr (role_of<decltype(field)> == Role::direction) value = direction();
-    if constexpr (role_of<decltype(field)> == Role::size) value = size * between(0.2, 1);
+  const auto choose = [&](auto field, auto& value) {
+    if constexpr (field.role == Role::position) value = middle + point(size * 0.7);
+    if constexpr (field.role == Role::direction) value = direction();
+    if constexpr (field.role == Role::size) value = size * between(0.2, 1);
   };
   std::visit([&](auto& typed) { for_each_field(typed, choose); }, result);
   if (auto* mesh = std::get_if<Mesh>(&result)) mesh->data = ball_mesh(2, between(0, 1) < 0.5);
@@ -85,9 +86,9 @@ Scene random_scene(unsigned seed, int count, double size) {
 }
 
 Scene transformed(Scene scene, double scale, const Vec3& shift) {
-  const auto move = [&](const auto& field, auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::position) value = value * scale + shift;
-    if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
+  const auto move = [&](auto field, auto& value) {
+    if constexpr (field.role == Role::position) value = value * scale + shift;
+    if constexpr (field.role == Role::size) value *= scale;
   };
   for (Object& object : scene.objects) {
     std::visit([&](auto& typed) { for_each_field(typed, move); }, object.shape);

@@ -2,6 +2,7 @@
 
 #include "core/pieces.hpp"
 #include "core/shapes.hpp"
+#include "io/elements.hpp"
 #include "io/writer.hpp"
 #include "viewer/fixture.hpp"
 
@@ -93,7 +94,7 @@ TEST_CASE("edits move, turn and scale every shape rigidly") {
   for_each_shape_type([&]<class S>(S shape) {
     double seed = 0;
     for_each_field(shape, [&]<class F>(F /*field*/, auto& value) {
-      if constexpr (role_of<F> == Role::position) value = {++seed, seed * seed, -seed};
+      if constexpr (F::role == Role::position) value = {++seed, seed * seed, -seed};
     });
     if constexpr (std::is_same_v<S, Mesh>) {
       shape.data = std::make_shared<MeshData>(

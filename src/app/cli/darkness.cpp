@@ -174,9 +174,9 @@ std::optional<Diagnostic> explain(const Renderer& renderer, const Light& light, 
 Scene centred_on_camera(Scene scene, double scale) {
   const Vec3 eye = std::exchange(scene.camera.position, {});
   for (Light& light : scene.lights) light.position = (light.position - eye) * scale;
-  const auto move = [&](const auto& field, auto& value) {
-    if constexpr (role_of<decltype(field)> == Role::position) value = (value - eye) * scale;
-    if constexpr (role_of<decltype(field)> == Role::size) value *= scale;
+  const auto move = [&](auto field, auto& value) {
+    if constexpr (field.role == Role::position) value = (value - eye) * scale;
+    if constexpr (field.role == Role::size) value *= scale;
   };
   for (Object& object : scene.objects) {
     std::visit([&](auto& shape) { for_each_field(shape, move); }, object.shape);

@@ -10,7 +10,7 @@
 
 #include "app/cli/stopwatch.hpp"
 #include "app/mpi/ranks.hpp"
-#include "core/block.hpp"
+#include "core/sampling.hpp"
 
 namespace raylane::mpi {
 namespace {

@@ -17,7 +17,7 @@ template <Role R>
 auto fields(Item& item) {
   std::vector<std::conditional_t<R == Role::size, double, Vec3>*> found;
   const auto collect = [&](auto field, auto& value) {
-    if constexpr (role_of<decltype(field)> == R) found.push_back(&value);
+    if constexpr (field.role == R) found.push_back(&value);
   };
   if (auto* object = std::get_if<Object>(&item)) {
     std::visit([&](auto& shape) { for_each_field(shape, collect); }, object->shape);

@@ -21,8 +21,8 @@ struct Kernel<Cone> {
     const F radius = cone.taper * (cone.top - height), growth = -cone.taper * climb;
     const F a = dot(step, step) - growth * growth;
     // This is b² − a·c, after the terms that cancel have been taken out on paper.
-    const Vector3<F> spread = step * radius - start * growth;
-    const F twist = dot(closest, step), discriminant = dot(spread, spread) - twist * twist;
+    const Vector3<F> across = step * radius - start * growth;
+    const F twist = dot(closest, step), discriminant = dot(across, across) - twist * twist;
     // A ray steeper than the side always crosses the double cone, if only at the apex.
     const auto steep = a < F(0);
     const auto crosses = steep || discriminant >= F(0);

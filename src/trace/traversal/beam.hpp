@@ -53,7 +53,7 @@ class BeamFinder {
   }
 
   [[nodiscard]] bool all_equal(const Vector3<const float*>& values) const {
-    const Vector leader = vector_of<Float>(element(values, leader_));
+    const Vector leader = splat(element(values, leader_));
     return worst(0, [&](int first) { return magnitude(load(values, first) - leader); }) == 0;
   }
 
@@ -61,7 +61,7 @@ class BeamFinder {
     const Vec3f apex = meeting_point();
     if (!(magnitude(apex) * 0x1p-21F < most_blur)) return {};
     const float blur = worst(most_blur, [&](int first) {
-      const Vector to_apex = vector_of<Float>(apex) - load(rays_.origin, first);
+      const Vector to_apex = splat(apex) - load(rays_.origin, first);
       const Vector direction = load(rays_.direction, first);
       const Float along = dot(to_apex, direction);
       const Float beyond = load<Float>(rays_.reach + first) * rays_.reach_scale - along;

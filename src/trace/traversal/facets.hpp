@@ -60,17 +60,17 @@ class Facets {
     const Row volume = dot(sum, a), doubt = Parallel ? size * size * 0x1p-18F : error * size;
     // Seen edge on, not even that sign is sure. Lines of 0 leave every ray in doubt.
     const Row sign = select(abs(volume) > doubt, copysign(Row(1), volume), Row(0));
-    put(edges_[0], first, by_ab * sign);
-    put(edges_[1], first, by_ca * sign);
-    put(edges_[2], first, (sum - by_ab - by_ca) * sign);
+    store(edges_[0], first, by_ab * sign);
+    store(edges_[1], first, by_ca * sign);
+    store(edges_[2], first, (sum - by_ab - by_ca) * sign);
     store(error_ + first, error + tiny);
     // The three add up to volume / depth.
-    put(nearness_, first, sum * sign + Vector3<Row>{Row(0), Row(0), error});
+    store(nearness_, first, sum * sign + Vector3<Row>{Row(0), Row(0), error});
     store(least_volume_ + first, abs(volume) - doubt);
 
     const Vector3<Row> normal = accurate_cross(to_b, to_c);
-    put(normal_, first, normal);
-    put(corner_, first, corner);
+    store(normal_, first, normal);
+    store(corner_, first, corner);
     store(height_ + first, dot(normal, corner - vector_of<Row>(view.apex)));
     store(climb_error_ + first, magnitude(normal) * 0x1p-16F);
     store(height_error_ + first, magnitude(normal) * size * 0x1p-20F);
@@ -79,11 +79,23 @@ class Facets {
   /// The triangles of a row that a tile or a packet may hit.
   [[nodiscard]] MaskOf<Row> may_hit(const Footprint<Row>& rays, int first) const {
     const auto row = [&](const float* values) { return load<Row>(values + first); };
-    const auto best = [&](const Rows& line) { return highest(get(line, row), rays); };
+    const auto best = [&](const Rows& line) { return highest(load<Row>(line, first), rays); };
     const auto inside = overlap<Parallel>(rays, footprints_.several<Row>(first)) &&
                         min(min(best(edges_[0]), best(edges_[1])), best(edges_[2])) >= -row(error_);
     if constexpr (Parallel) return inside;
     return inside && inverted(best(nearness_) * rays.far < row(least_volume_));
+  }
+
+  // The next two take a packet's rays, whose vectors have been renamed. Those from the apex have no
+  // `origin`.
+
+  /// The rays that may meet a triangle's plane within their reach.
+  [[nodiscard]] Mask may_meet_plane(int place, const Vector& direction, const Vector* origin,
+                                    const Float& reach) const {
+    const Float height = height_over(place, origin);
+    const Float climb = times_sign(dot(splat(element(normal_, place)), direction), height);
+    return abs(height) - height_error_[place] <=
+           max(reach * (climb + climb_error_[place]), Float(0));
   }
 
   struct Verdict {
@@ -91,7 +103,6 @@ class Facets {
     Mask doubtful;  ///< Too near an edge, or starting too near the plane, for float32 to tell.
   };
 
-  /// For a packet's rays, whose vectors have been renamed. Those from the apex have no `origin`.
   [[nodiscard]] Verdict test(int place, const Float& u, const Float& v, const Vector& direction,
                              const Vector* origin, const Float& near, const Float& reach) const {
     const auto one = [&](const float* row) { return Float(row[place]); };
@@ -100,37 +111,26 @@ class Facets {
     };
     const Float inset = min(min(side(edges_[0]), side(edges_[1])), side(edges_[2]));
     const Mask inside = inset > one(error_);
+    const Float height = height_over(place, origin);
+    const Float t = height / dot(splat(element(normal_, place)), direction);
     Mask doubtful = abs(inset) <= one(error_);
-
-    const Vector normal = get(normal_, one);
-    Float height = one(height_);
-    if (origin) {
-      height = dot(normal, get(corner_, one) - *origin);
-      doubtful = doubtful || (inside && abs(height) <= one(height_error_));
-    }
-    const Float climb = dot(normal, direction), t = height / climb;
-    const Mask meets_plane =
-        abs(height) <= reach * (abs(climb) + one(climb_error_)) + one(height_error_);
-    return {select(inside && t > near, t, Float(miss)), doubtful && meets_plane};
+    if (origin) doubtful = doubtful || (inside && abs(height) <= one(height_error_));
+    return {select(inside && t > near, t, Float(miss)),
+            doubtful && may_meet_plane(place, direction, origin, reach)};
   }
 
  private:
   using Rows = Vector3<float[fan]>;
 
+  [[nodiscard]] Float height_over(int place, const Vector* origin) const {
+    if (!origin) return Float(height_[place]);
+    return dot(splat(element(normal_, place)), splat(element(corner_, place)) - *origin);
+  }
+
   static Vector3<Row> renamed_corner(const View<Parallel>& view, const Leaf<Triangle>& leaf,
                                      int corner, int first) {
     const auto along = [&](int axis) { return load<Row>(leaf.fields[3 * corner + axis] + first); };
     return {along(view.u_axis), along(view.v_axis), along(view.axis)};
-  }
-
-  static void put(Rows& to, int first, const Vector3<Row>& value) {
-    store(to.x + first, value.x);
-    store(to.y + first, value.y);
-    store(to.z + first, value.z);
-  }
-  template <class Read>
-  static auto get(const Rows& from, const Read& read) -> Vector3<decltype(read(from.x))> {
-    return {read(from.x), read(from.y), read(from.z)};
   }
 
   Footprints<fan> footprints_;

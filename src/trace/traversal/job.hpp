@@ -20,7 +20,8 @@ struct Job {
   float box_slack = 1 + 2 * rays.tie + 0x1p-21F;
 
   [[nodiscard]] Ray<Float> packet(int first) const {
-    return {origins_of(rays, first), load(rays.direction, first), near(first)};
+    return {each_or(rays.origin, first, rays.source.position), load(rays.direction, first),
+            near(first)};
   }
   template <class F = Float>
   [[nodiscard]] F near(int first) const {

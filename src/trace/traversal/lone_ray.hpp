@@ -30,7 +30,7 @@ inline void take_up(const Job<Q>& job, int number, LoneRay& ray) {
 }
 
 /// Which of a node's boxes a ray enters, and where.
-struct Entries {
+struct BoxHits {
   float t[fan];
   MaskOf<Row> entered[rows];
 
@@ -55,17 +55,17 @@ class FacingBoxes {
   }
 
   /// A box is the common part of three slabs.
-  [[nodiscard]] Entries meet(const LoneRay& ray, float slack) const {
+  [[nodiscard]] BoxHits meet(const LoneRay& ray, float slack) const {
     const auto inverse = vector_of<Row>(ray.inverse), shift = vector_of<Row>(ray.scaled_origin);
-    Entries entries;
+    BoxHits boxes;
     for (int row = 0; row < rows; ++row) {
       const Vector3<Row> in = near_[row] * inverse - shift, out = far_[row] * inverse - shift;
       const Row entry = max(max(in.x, in.y), max(in.z, Row(0)));
       const Row exit = min(min(out.x, out.y), min(out.z, Row(ray.distance)));
-      store(entries.t + row * width<Row>, entry);
-      entries.entered[row] = entry < exit * slack;
+      store(boxes.t + row * width<Row>, entry);
+      boxes.entered[row] = entry < exit * slack;
     }
-    return entries;
+    return boxes;
   }
 
  private:
@@ -78,26 +78,18 @@ struct Candidates {
   unsigned places;
 };
 
-/// `row_at(first)` gives a row of the leaf's `count` primitives.
-template <class S, Query Q, class RowAt>
-inline void find_candidates(const Job<Q>& job, const LoneRay& lone, const RowAt& row_at, int count,
+template <class S, Query Q>
+inline void find_candidates(const Job<Q>& job, const LoneRay& lone, const Leaf<S>& leaf, int count,
                             Candidates& found) {
   const Ray<Row> ray{vector_of<Row>(lone.origin), vector_of<Row>(lone.direction), Row(lone.near)};
   const Row limit = Row(lone.distance) * job.box_slack;
   unsigned places = 0;
   for (int first = 0; first == 0 || (rows > 1 && first < count); first += width<Row>) {
-    const Row t = Kernel<S>::distance(row_at(first), ray);
+    const Row t = Kernel<S>::distance(row_of(leaf, first), ray);
     store(found.t + first, t);
     places |= bits(t < limit) << first;
   }
   found.places = places & ((1U << count) - 1);
-}
-
-template <class S, Query Q>
-inline void find_candidates(const Job<Q>& job, const LoneRay& ray, const Leaf<S>& leaf, int count,
-                            Candidates& found) {
-  find_candidates<S>(
-      job, ray, [&](int first) { return row_of(leaf, first); }, count, found);
 }
 
 /// Keeps the best of the candidates.
@@ -162,8 +154,8 @@ struct Stack {
 
   /// Pushes the children that the ray enters from far to near, which is from near to far for a ray
   /// that runs the opposite way.
-  void push(const Job<Q>& job, const LoneRay& ray, const Node& node, const Entries& entries) {
-    const auto& [t_near, entered] = entries;
+  void push(const Job<Q>& job, const LoneRay& ray, const Node& node, const BoxHits& boxes) {
+    const auto& [t_near, entered] = boxes;
     const Selection children(node.order[ray.octant ^ 7].digits, entered);
     const std::ptrdiff_t at = top;
     children.copy(node.child, job.scratch.stack + at);

@@ -21,21 +21,21 @@ inline void walk_alone(const Job<Q>& job, LoneRay& ray) {
     if (job.probe) report_visit(*job.probe, ray, next);
     if (next.is_node()) {
       const Node& node = job.geometry.node(next);
-      const Entries entries = FacingBoxes(node, ray).meet(ray, job.box_slack);
+      const BoxHits boxes = FacingBoxes(node, ray).meet(ray, job.box_slack);
       // Most nodes have at most two children to visit, which are quickly put in order.
-      const unsigned places = entries.places(), rest = places & (places - 1);
+      const unsigned places = boxes.places(), rest = places & (places - 1);
       if ((rest & (rest - 1)) != 0) {
-        stack.push(job, ray, node, entries);
+        stack.push(job, ray, node, boxes);
       } else if (places != 0) {
         const int first = std::countr_zero(places);
         next = node.child[first];
         if (rest == 0) continue;
         const int second = std::countr_zero(rest);
-        if (entries.t[second] < entries.t[first]) {
-          stack.push(job, next, entries.t[first]);
+        if (boxes.t[second] < boxes.t[first]) {
+          stack.push(job, next, boxes.t[first]);
           next = node.child[second];
         } else {
-          stack.push(job, node.child[second], entries.t[second]);
+          stack.push(job, node.child[second], boxes.t[second]);
         }
         continue;
       }

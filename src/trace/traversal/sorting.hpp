@@ -32,6 +32,7 @@ class Sorter {
   /// Rays that come in lines stay together in runs of 4, which leaves a quarter to sort. Two such
   /// runs side by side are as compact as 8 rays get. Set before the first `add`.
   bool in_lines = false;
+  const Entry* order = nullptr;  ///< A ray of each run, once they are sorted.
 
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] int run() const { return in_lines ? longest_run : 1; }
@@ -50,7 +51,7 @@ class Sorter {
     }
     compress(scratch_.map_x + count_, std::bit_cast<Int>(at.x), live);
     compress(scratch_.map_y + count_, std::bit_cast<Int>(at.y), live);
-    count_ += compress(scratch_.sorted_from + count_, lane_numbers() + first, live);
+    count_ += compress(scratch_.unsorted + count_, lane_numbers() + first, live);
   }
 
   /// Returns the sorted rays, filled up with idle ones.
@@ -58,7 +59,7 @@ class Sorter {
     // Rays seldom fill their square, so it gets far more cells than there are rays.
     const int levels = min(most_levels, int(std::bit_width(unsigned(count_ - 1)) + 1) / 2 + 3);
     find_keys(levels);
-    radix_sort(levels);
+    order = radix_sort(scratch_.keyed, scratch_.spare, count_, 2 * levels);
 
     const RaySpan& from = job_.rays;
     RayBuffer<window_rays>& to = scratch_.sorted;
@@ -100,15 +101,14 @@ class Sorter {
   }
 
  private:
-  static constexpr int most_levels = 10, ray_bits = 14, longest_run = lanes < 4 ? 1 : 4;
-  static_assert(window_rays <= 1 << ray_bits);
+  static constexpr int most_levels = 10, longest_run = lanes < 4 ? 1 : 4;
 
   /// Calls `copy(place, ray, size)` with each run's first place and first ray. Once inlined, `size`
   /// is a constant.
   template <class Copy>
   void for_each_run(const Copy& copy) const {
-    const auto loop = [&, order = +scratch_.sorted_from, count = count_](int size) {
-      for (int i = 0; i < count; ++i) copy(i * size, order[i] & -size, size);
+    const auto loop = [&, runs = order, count = count_](int size) {
+      for (int i = 0; i < count; ++i) copy(i * size, runs[i].ray & -size, size);
     };
     in_lines ? loop(longest_run) : loop(1);
   }
@@ -127,33 +127,9 @@ class Sorter {
     for (int first = 0, count = count_; first < count; first += lanes) {
       const Int x = to_int((load<Float>(scratch_.map_x + first) - left) * scale);
       const Int y = to_int((load<Float>(scratch_.map_y + first) - top) * scale);
-      store(scratch_.key + first, hilbert_place(x, y, levels));
-    }
-  }
-
-  /// Sorts `sorted_from` by the low half of the keys, and then by the high half.
-  void radix_sort(int digit_bits) {
-    const int digits = 1 << digit_bits, count = count_;
-    std::int32_t low_start[1 << most_levels], high_start[1 << most_levels];
-    __builtin_memset(low_start, 0, sizeof(std::int32_t) * digits);
-    __builtin_memset(high_start, 0, sizeof(std::int32_t) * digits);
-    const std::int32_t* key = scratch_.key;
-    std::int32_t *rays = scratch_.sorted_from, *half_sorted = scratch_.half_sorted;
-    for (int i = 0; i < count; ++i) {
-      ++low_start[key[i] & (digits - 1)];
-      ++high_start[key[i] >> digit_bits];
-    }
-    for (int digit = 0, low = 0, high = 0; digit < digits; ++digit) {
-      low += low_start[digit];
-      high += high_start[digit];
-      low_start[digit] = low - low_start[digit];
-      high_start[digit] = high - high_start[digit];
-    }
-    for (int i = 0; i < count; ++i) {
-      half_sorted[low_start[key[i] & (digits - 1)]++] = key[i] >> digit_bits << ray_bits | rays[i];
-    }
-    for (int i = 0; i < count; ++i) {
-      rays[high_start[half_sorted[i] >> ray_bits]++] = half_sorted[i] & ((1 << ray_bits) - 1);
+      std::int32_t keys[lanes], rays[lanes];
+      store(keys, hilbert_place(x, y, levels)), store(rays, load<Int>(scratch_.unsorted + first));
+      for (int i = 0; i < lanes; ++i) scratch_.keyed[first + i] = {rays[i], keys[i]};
     }
   }
 

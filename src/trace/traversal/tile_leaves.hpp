@@ -85,6 +85,7 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
   std::int32_t pairs[fan * tile_packets + lanes];
   int pair_count = 0;
   for (const int packet : SetBits{packets}) {
+    shared_job.look_ahead();
     for (int first = 0; first < fan; first += width<Row>) {
       const unsigned near = bits(facets.may_hit(outline.template of_packet<Row>(packet), first));
       pair_count += compress(pairs + pair_count, lane_numbers() + (packet * fan + first),
@@ -105,8 +106,8 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
   int doubts = 0;
   const auto test_pairs = [&](bool from_apex) {
     for (int i = 0; i < pair_count; ++i) {
-      job.look_ahead();
       const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);
+      if (Q == Query::any && job.live(first) == 0) continue;
       const Vector origin = from_apex ? Vector{} : load(origins, first);
       const auto [t, doubtful] = facets.test(
           place, load<Float>(outline.u + packet * lanes), load<Float>(outline.v + packet * lanes),

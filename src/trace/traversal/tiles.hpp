@@ -73,7 +73,11 @@ class Tile {
     job_.look_ahead();
     const Children children = cull(top, packets);
     const Node& node = job_.geometry.node(top);
-    for (int i = 0; i < children.count; ++i) job_.prefetch(node.child[children.places[i]]);
+    for (int i = 0; i < children.count; ++i) {
+      const Ref ref = node.child[children.places[i]];
+      job_.prefetch(ref);
+      __builtin_prefetch(&job_.geometry.tree.grain[ref.is_node() ? ref.index() : 0]);
+    }
     for (int i = 0; i < children.count; ++i) {
       const int child = children.places[i];
       const Ref ref = node.child[child];
@@ -145,7 +149,7 @@ class Tile {
   /// width goes as √lanes. A tile's steps pay less the fewer packets share them, and a stream that
   /// starts at the root pays more, since it has the rays of many tiles.
   [[nodiscard]] float width_allowance(Ref top, PacketSet packets) const {
-    constexpr int plenty = 16;
+    constexpr int plenty = 32;
     const float company = float(min(std::popcount(packets), plenty)) / plenty;
     return __builtin_sqrtf(lanes / 8.0F) * company * (top == job_.geometry.tree.root ? 1.0F : 2.0F);
   }

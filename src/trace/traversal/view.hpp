@@ -9,9 +9,9 @@
 namespace raylane::kernel::RAYLANE_ISA {
 
 /// What a ball looks like in a view. Moving by (a, b, c) from its centre changes u by a − slope_u·c
-/// times at most `spread` / radius, so u changes by no more than spread·√(1 + slope_u²).
+/// times at most `radius` over the ball's own, so u changes by no more than radius·√(1 + slope_u²).
 struct Disc {
-  Row u, v, slope_u, slope_v, spread, near, far;
+  Row u, v, slope_u, slope_v, radius, near, far;
 };
 
 template <bool Parallel>
@@ -69,9 +69,9 @@ struct View {
     const Row by_depth = Row(1) / max(centre.z, Row(0x1p-20F) * magnitude(centre) + tiny);
     const Row u = centre.x * by_depth, v = centre.y * by_depth;
     // What is not well in front of the apex covers the whole view.
-    const Row spread =
+    const Row apparent =
         select(near > Row(0x1p-20F) * magnitude(centre), radius / near, Row(infinity));
-    return {u, v, u, v, spread, max(near, Row(0)), centre.z + radius};
+    return {u, v, u, v, apparent, max(near, Row(0)), centre.z + radius};
   }
 };
 
@@ -80,8 +80,8 @@ template <std::size_t Count>
 inline Footprint<Row> footprint_of(const Disc (&discs)[Count]) {
   Footprint<Row> all = no_footprint<Row>();
   for (const Disc& disc : discs) {
-    const Row u_margin = disc.spread * sqrt(disc.slope_u * disc.slope_u + 1.0F);
-    const Row v_margin = disc.spread * sqrt(disc.slope_v * disc.slope_v + 1.0F);
+    const Row u_margin = disc.radius * sqrt(disc.slope_u * disc.slope_u + 1.0F);
+    const Row v_margin = disc.radius * sqrt(disc.slope_v * disc.slope_v + 1.0F);
     all = merged(all, {disc.u - u_margin, disc.u + u_margin, disc.v - v_margin, disc.v + v_margin,
                        disc.near, disc.far});
   }
@@ -100,7 +100,7 @@ struct alignas(32) Strips {
     const Row rounding =
         (abs(by_u) + by_v) * 0x1p-21F * (abs(a.u) + abs(b.u) + abs(a.v) + abs(b.v));
     const Row half =
-        max(a.spread, b.spread) * sqrt(by_u * by_u + by_v * by_v + by_depth * by_depth) + rounding;
+        max(a.radius, b.radius) * sqrt(by_u * by_u + by_v * by_v + by_depth * by_depth) + rounding;
     store(across_u + first, by_u);
     store(across_v + first, by_v);
     store(low + first, middle - half);
