@@ -16,6 +16,16 @@ inline unsigned cull_rows(Probe* probe, int count, const Test& test) {
   return seen & ((1U << count) - 1);
 }
 
+/// Calls `test(job, from_apex)` with a copy of the job, which stays in registers. The usual case is
+/// compiled apart: one origin and one `near`, so that what depends on them alone leaves the loops.
+template <bool Parallel, Query Q, class Test>
+inline void in_either_case(Job<Q> job, const Test& test) {
+  const bool usual = !Parallel && job.rays.shares_origin() && !job.rays.near && !job.rays.ignore;
+  if (!usual) return test(job, false);
+  job.rays.origin = {}, job.rays.near = nullptr, job.rays.ignore = nullptr;
+  test(job, true);
+}
+
 /// Returns those of `packets` that found a hit.
 template <class S, Query Q, bool Parallel>
 RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
@@ -34,34 +44,25 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
     return overlap<Parallel>(outline.template whole<Row>(), hulls.several<Row>(first));
   });
 
-  const Job<Q> job = shared_job;  // A copy stays in registers.
   PacketSet changed = 0;
-  for (const int place : SetBits{seen}) {
-    const PacketSet near = outline.where(packets, [&](const Footprint<Float>& rays) {
-      const Mask overlaps = overlap<Parallel>(rays, hulls.one<Float>(place));
-      if constexpr (balls == 2) return overlaps && inverted(strips.excludes(rays, place));
-      return overlaps;
-    });
-    for (const int packet : SetBits{job.probe ? near : 0}) {
-      job.template report_test<S>(outline.first_ray(packet));
-    }
-    const Packed<S, Float> shape = one_of(leaf, place);
-    const auto test_near = [&](const auto& origins) {
+  in_either_case<Parallel>(shared_job, [&](const Job<Q>& job, bool /*from_apex*/) {
+    for (const int place : SetBits{seen}) {
+      const PacketSet near = outline.where(packets, [&](const Footprint<Float>& rays) {
+        const Mask overlaps = overlap<Parallel>(rays, hulls.one<Float>(place));
+        if constexpr (balls == 2) return overlaps && inverted(strips.excludes(rays, place));
+        return overlaps;
+      });
+      for (const int packet : SetBits{job.probe ? near : 0}) {
+        job.template report_test<S>(outline.first_ray(packet));
+      }
+      const Packed<S, Float> shape = one_of(leaf, place);
       for (const int packet : SetBits{near}) {
         job.look_ahead();
         const int first = outline.first_ray(packet);
-        const Ray<Float> rays{origins(first), load(job.rays.direction, first), job.near(first)};
-        const Float t = Kernel<S>::distance(shape, rays);
-        changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
+        changed |= PacketSet{test_packet(job, first, shape, leaf, place)} << packet;
       }
-    };
-    // With one origin, what depends on it alone leaves the loop.
-    if (!Parallel && job.rays.shares_origin()) {
-      test_near([&](int /*first*/) { return vector_of<Float>(job.rays.source.position); });
-    } else {
-      test_near([&](int first) { return load(job.rays.origin, first); });
     }
-  }
+  });
   return changed;
 }
 
@@ -100,15 +101,15 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
     }
   }
 
-  const Job<Q> job = shared_job;  // A copy stays in registers.
-  const auto origins = view.renamed(job.rays.origin), directions = view.renamed(job.rays.direction);
   PacketSet changed = 0;
   int doubts = 0;
-  const auto test_pairs = [&](bool from_apex) {
+  in_either_case<Parallel>(shared_job, [&](const Job<Q>& job, bool from_apex) {
+    const auto origins = view.renamed(job.rays.origin),
+               directions = view.renamed(job.rays.direction);
     for (int i = 0; i < pair_count; ++i) {
       const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);
       if (Q == Query::any && job.live(first) == 0) continue;
-      const Vector origin = from_apex ? Vector{} : load(origins, first);
+      const Vector origin = from_apex ? Vector{} : each_or(origins, first, view.apex);
       const auto [t, doubtful] = facets.test(
           place, load<Float>(outline.u + packet * lanes), load<Float>(outline.v + packet * lanes),
           load(directions, first), from_apex ? nullptr : &origin, job.near(first),
@@ -119,9 +120,7 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
       }
       changed |= PacketSet{job.keep_better(first, t, leaf.primitive[place])} << packet;
     }
-  };
-  const bool from_apex = !Parallel && job.rays.shares_origin();
-  from_apex ? test_pairs(true) : test_pairs(false);
+  });
 
   for (int i = 0; i < doubts; ++i) {
     const int packet = pairs[i] >> 3, place = pairs[i] & 7, first = outline.first_ray(packet);
