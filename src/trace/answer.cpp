@@ -121,7 +121,7 @@ void export_hits(const Assembly& assembly, const RaySpan& rays, int count, const
       continue;
     }
     Lookahead lookahead = lookahead_from(offset + batch, query, int(batch));
-    if (lookahead.count > 0) rays.lookahead = &lookahead;
+    rays.lookahead = &lookahead;
     // Whole packets of faces go straight to the caller. Distances may be meant to replace the rays.
     if (query.hits && !query.hits->face.empty() && count == rays.count)
       rays.primitive = query.hits->face.data() + offset;

@@ -31,11 +31,11 @@ struct Source {
 };
 
 /// The arrays of the rays that come next. Memory would idle while a tile is traced, so they are
-/// fetched meanwhile, a cache line at a time.
+/// fetched meanwhile, one after another.
 struct Lookahead {
   const char* arrays[9];
   int count = 0;
-  int fetched = 0, due = 0, size = 0;  ///< In bytes of each array.
+  int fetched = 0, size = 0;  ///< In bytes: of the last array, and of each.
 };
 
 struct RaySpan {

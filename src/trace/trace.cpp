@@ -120,7 +120,6 @@ class BeamTracer {
       return uses_streams_ ? leave_for(stream) : trace_packets(job, begin, end);
     }
 
-    job.plan_ahead(end - begin);
     Tile tile(job, outline, job.direction_of(leader), uses_streams_);
     if (last_blocker_ != finished) tile.try_blocker(last_blocker_);
     if (large_) {

@@ -145,11 +145,12 @@ TEST_CASE("the sentences follow from the figures, and name their conditions") {
   SECTION("a frame that is mostly lighting") {
     f.time.step_seconds[std::size_t(Step::light)] = about(0.0103);
     f.time.seconds = about(0.02);
-    CHECK_THAT(findings(f)[0], Catch::Contains("shading limits") && Catch::Contains("hits is 35%"));
+    CHECK_THAT(findings(f)[0],
+               ContainsSubstring("shading limits") && ContainsSubstring("hits is 35%"));
   }
   SECTION("a slower rung is named, but not for noise") {
     f.ladder[3].gain = gain(0.75);
-    CHECK_THAT(findings(f)[3], Catch::Contains("\"Tiles\" loses 25%."));
+    CHECK_THAT(findings(f)[3], ContainsSubstring("\"Tiles\" loses 25%."));
     f.ladder[3].gain->high = 1.01;
     CHECK(findings(f)[3].ends_with("noise: \"Arrays\", \"Tiles\"."));
   }
@@ -167,6 +168,6 @@ TEST_CASE("the sentences follow from the figures, and name their conditions") {
     f.coherence.resize(5);
     f.scaling.resize(1);
     CHECK(findings(f)[4].ends_with("no lane is ever idle."));
-    CHECK_THAT(findings(f).back(), Catch::Contains("go fastest as tiles. At 8x8"));
+    CHECK_THAT(findings(f).back(), ContainsSubstring("go fastest as tiles. At 8x8"));
   }
 }

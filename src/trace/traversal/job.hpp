@@ -51,16 +51,13 @@ struct Job {
     __builtin_prefetch(first + stride - 1);
   }
 
-  /// Allows as many rays to be fetched ahead as are about to be traced.
-  void plan_ahead(int count) const {
-    if (Lookahead* ahead = rays.lookahead) ahead->due = min(ahead->due + 4 * count, ahead->size);
-  }
+  /// Two cache lines at a time: more would fill the queue of misses, and stall.
   void look_ahead() const {
     Lookahead* ahead = rays.lookahead;
-    if (!ahead || ahead->fetched >= ahead->due) return;
-    for (int i = 0; i < ahead->count; ++i)
-      __builtin_prefetch(ahead->arrays[i] + ahead->fetched, 0, 2);
-    ahead->fetched += 64;
+    if (!ahead || ahead->count == 0) return;
+    const char* next = ahead->arrays[ahead->count - 1] + ahead->fetched;
+    for (int line = 0; line < 2; ++line) __builtin_prefetch(next + 64 * line, 0, 2);
+    if ((ahead->fetched += 128) >= ahead->size) ahead->fetched = 0, --ahead->count;
   }
 
   void report_taken(Traversal traversal, int begin, int end) const {

@@ -152,6 +152,7 @@ class Outline {
   }
 
   Footprint<Float> project(int packet) {
+    job_.look_ahead();
     const int first = first_ray(packet);
     if constexpr (Parallel) {
       const Vector start = view.of_point(load(origins_, first));
