@@ -23,6 +23,8 @@ class Promises(ProgramTest):
         self.assert_keeps_fields("info-1.json", self.info())
         done = self.raylane("check", "--json", self.write("bad.rt", BALL + "sp 0\n"), status=1)
         self.assert_keeps_fields("check-1.json", json.loads(done.stdout))
+        done = self.raylane("check", "--json", ROOT / "scenes/valid/meshes/gem.obj")
+        self.assert_keeps_fields("check-1.1.json", json.loads(done.stdout))
 
     def test_the_library_exports_nothing_that_the_headers_do_not_declare(self):
         headers = "".join(file.read_text() for file in (ROOT / "include/raylane").iterdir())

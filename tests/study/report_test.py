@@ -49,6 +49,16 @@ class Report(unittest.TestCase):
         stored = json.loads((HERE / "study-v1.json").read_text())
         self.assertEqual(fields(stored) - fields(self.study(SHOWCASE)), set())
 
+    def test_json_keeps_the_fields_that_1_1_added(self):
+        stored = HERE / "study-1.1-paths.json"
+        lost = fields(json.loads(stored.read_text())) - fields(
+            self.study(SHOWCASE, "--shading", "path"))
+        # Not every machine has counters, and which steps cost most depends on the clock.
+        varying = (".hardware.missing_because", ".costs[].change")
+        self.assertEqual({path for path, _ in lost if not path.startswith(varying)}, set())
+        subprocess.run([RAYLANE, "compare", stored, self.folder / "s.json"], check=True,
+                       capture_output=True)
+
     def test_the_counted_frame_is_the_one_that_render_draws(self):
         study = self.study(SHOWCASE, "--ao", "2")
         self.raylane("render", "scene.rt", "-o", "s.png", "--stats", "stats.json", "--ao", "2",
