@@ -1,8 +1,9 @@
 xsimd = dependency('xsimd', include_type: 'system')
 
-# Includes every file of shapes/. Adding a shape edits its description, which renews the list.
+# Includes every file of shapes/. Each build lists them anew, but rewrites only a list that differs.
 all_shapes = custom_target(
-  input: '../core/shapes.hpp',
+  build_always_stale: true,
+  build_by_default: false,
   output: 'all_shapes.hpp',
   command: [
     'sh', '-c',
