@@ -111,8 +111,12 @@ int main(int argc, char** argv) try {
   Session& with_sphere = open("dragging an added sphere");
   with_sphere.add(new_item(NewItem::sphere, with_sphere.spot()));
   if (!model.file.empty()) {
+    const Object object = reading_of(model).scene->objects.front();
+    Session& beside_model = open("flying with a placed model");
+    beside_model.add(placed_model(object, beside_model.spot()));
+    beside_model.select({});
     Session& with_model = open("dragging a placed model");
-    with_model.add(placed_model(reading_of(model).scene->objects.front(), with_model.spot()));
+    with_model.add(placed_model(object, with_model.spot()));
   }
 
   // The first edit of a shape turns large meshes into instances, once.

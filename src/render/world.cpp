@@ -48,26 +48,49 @@ bool is_same(const Shape& shape, const Shape& other) {
 
 /// Whether the shapes that have primitives in either list are the same.
 bool is_same(const ShapeList& a, const ShapeList& b) {
-  bool same = a.size() == b.size();
-  for (std::size_t i = 0; same && i < a.size(); ++i) {
+  bool same = a.primitive_count() == b.primitive_count();
+  for (std::size_t i = 0; same && i < std::min(a.size(), b.size()); ++i) {
     same = a.first_primitive(i + 1) == b.first_primitive(i + 1) &&
            (a.first_primitive(i) == a.first_primitive(i + 1) || is_same(a[i], b[i]));
   }
   return same;
 }
 
-auto build_instanced(const World& world, const World* previous) {
-  const bool edited = previous && !is_same(world.shapes, previous->shapes);
-  decltype(World::instanced) instanced;
-  std::map<const MeshData*, std::int64_t> copied;  // The primitives that copies would add.
+ShapeList shapes_of(const Scene& scene, ShapeList::Filter filter = {}) {
+  return {scene.objects.size(),
+          [&](std::size_t index) -> const Shape& { return scene.objects[index].shape; },
+          std::move(filter)};
+}
+
+ShapeList all_but(const Instanced& instanced, const Scene& scene) {
+  return shapes_of(scene, [&](const MeshData& mesh) { return !instanced.contains(&mesh); });
+}
+
+/// Instances stay so, and meshes that are added join them, which leaves the flat geometry as it is.
+/// If that has changed all the same, its large meshes leave it, to spare the next edit.
+Instanced instanced_after_edit(const World& world, const World& previous) {
+  Instanced instanced;
   for_each_mesh(world.scene, [&](const Mesh& mesh, std::size_t index) {
-    const bool is_large =
-        world.shapes.first_primitive(index + 1) - world.shapes.first_primitive(index) >= large_mesh;
+    for_each_piece(mesh, [&](const Piece& piece) {
+      if (previous.instanced.contains(&piece.data))
+        instanced.insert(*previous.instanced.find(&piece.data));
+      if (index >= previous.shapes.size()) instanced.try_emplace(&piece.data);
+    });
+  });
+  if (is_same(all_but(instanced, world.scene), previous.flat_shapes)) return instanced;
+  for_each_mesh(world.scene, [&](const Mesh& mesh, std::size_t index) {
+    if (world.shapes.first_primitive(index + 1) - world.shapes.first_primitive(index) >= large_mesh)
+      for_each_piece(mesh, [&](const Piece& piece) { instanced.try_emplace(&piece.data); });
+  });
+  return instanced;
+}
+
+Instanced build_instanced(const World& world, const World* previous) {
+  Instanced instanced = previous ? instanced_after_edit(world, *previous) : Instanced{};
+  std::map<const MeshData*, std::int64_t> copied;  // The primitives that copies would add.
+  for_each_mesh(world.scene, [&](const Mesh& mesh, std::size_t /*index*/) {
     for_each_piece(mesh, [&](const Piece& piece) {
       copied.try_emplace(&piece.data, -piece.count()).first->second += piece.count();
-      if (previous && previous->instanced.contains(&piece.data))
-        instanced.insert(*previous->instanced.find(&piece.data));
-      if (edited && is_large) instanced.try_emplace(&piece.data);
     });
   });
   // By cost alone, since the order of addresses differs from run to run.
@@ -152,13 +175,9 @@ PictureParts::PictureParts(const World& world, const World* previous)
 World::World(Scene source, int threads, const World* previous)
     : scene(std::move(source)),
       repairs(repaired(scene, previous)),
-      shapes(scene.objects.size(),
-             [this](std::size_t index) -> const Shape& { return scene.objects[index].shape; }),
+      shapes(shapes_of(scene)),
       instanced(with_threads(threads, [&] { return build_instanced(*this, previous); })),
-      flat_shapes(
-          shapes.size(),
-          [this](std::size_t index) -> const Shape& { return scene.objects[index].shape; },
-          [this](const MeshData& mesh) { return !instanced.contains(&mesh); }),
+      flat_shapes(all_but(instanced, scene)),
       threads_(threads) {
   with_threads(threads, [&] {
     const bool keeps_flat = previous && is_same(flat_shapes, previous->flat_shapes);

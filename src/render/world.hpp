@@ -11,6 +11,9 @@ namespace raylane {
 
 struct World;
 
+/// The meshes that are built once and placed as instances.
+using Instanced = std::map<const MeshData*, std::shared_ptr<const Geometry>>;
+
 struct PictureParts {
   PictureParts(const World& world, const World* previous);
 
@@ -36,8 +39,7 @@ struct World {
   Scene scene;
   std::vector<Diagnostic> repairs;
   ShapeList shapes;
-  /// The meshes that are built once and placed as instances.
-  std::map<const MeshData*, std::shared_ptr<const Geometry>> instanced;
+  Instanced instanced;
   ShapeList flat_shapes;  ///< All the rest.
   std::shared_ptr<const Assembly> assembly;
 

@@ -1,6 +1,6 @@
 // Scenes whose meshes are instances, against the same scenes with a copy for each.
 #include "core/vec.hpp"
-#include "render/world.hpp"
+#include "render/frame.hpp"
 #include "support/catch.hpp"
 #include "tracer/fixtures.hpp"
 
@@ -99,6 +99,46 @@ TEST_CASE("An edit builds only what it changed") {
   const World after(scene, 0, &before);
   CHECK(after.instanced == before.instanced);
   CHECK(after.assembly->flat == before.assembly->flat);
+}
+
+TEST_CASE("Adding, moving and removing a mesh leaves the rest flat and unbuilt") {
+  Scene scene = random_scene(2, 10, 1);
+  scene.objects.push_back({Mesh{ball_mesh(64, false)}});
+  const World first(scene);
+  scene.objects.push_back({Mesh{ball_mesh(4, false), {2, 0, 0}}});
+  const World added(scene, 0, &first);
+  std::get<Mesh>(scene.objects.back().shape).position.y += 1;
+  const World moved(scene, 0, &added);
+  scene.objects.pop_back();
+  const World removed(scene, 0, &moved);
+  for (const World* world : {&added, &moved, &removed})
+    CHECK(world->assembly->flat == first.assembly->flat);
+  CHECK(moved.assembly->instances.size() == 1);
+  CHECK(removed.assembly->instances.empty());
+
+  // Any other shape is flat, and so is a change to the flat geometry.
+  scene.objects.push_back({Sphere{{0, 3, 0}, 1}});
+  const World with_sphere(scene, 0, &removed);
+  CHECK(with_sphere.assembly->flat != first.assembly->flat);
+  CHECK(with_sphere.assembly->instances.size() == 1);
+}
+
+TEST_CASE("A few instances, which tiles enter whole, look as copies do") {
+  Random random(4);
+  Scene scene = random_scene(2, 10, 1);
+  const World bare(scene);
+  for (int count = 1; count <= 9; ++count) {
+    scene.objects.push_back({Mesh{ball_mesh(8, true), random.point(3), 0.7, random.point(180)}});
+    const World placed(scene, 0, &bare);
+    REQUIRE(std::ssize(placed.assembly->instances) == count);
+    const Picture expected = picture_of(Renderer(scene), options_for("auto", {130, 80}));
+    for (const std::string& backend : simd_backends()) {
+      Picture picture(expected.size());
+      REQUIRE(render_frame(placed, options_for(backend, {130, 80}), Target{picture}));
+      CAPTURE(count, backend);
+      CHECK(disagreement(picture, expected) <= 2 * allowed_disagreement);
+    }
+  }
 }
 
 }  // namespace raylane::test
