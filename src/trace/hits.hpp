@@ -18,14 +18,14 @@ class PacketHits {
   PacketHits(const Assembly& assembly, const Int& primitives, const Int& instances, const Mask& hit)
       : assembly_(assembly), hit_(hit) {
     const int leader = first_lane(bits(hit));
-    const auto fill = [&](const Int& values, std::int32_t* to) {
+    const auto fill = [&](const Int& values, std::int32_t* to) {  // Are all lanes the same?
       store(to, values);
       const Int first(to[leader]), filled = select(hit, values, first);
       store(to, filled);
-      uniform = uniform && !any(float_mask(filled != first));
+      return !any(float_mask(filled != first));
     };
-    fill(primitives, primitive);
-    fill(assembly.instances.empty() ? Int(no_instance) : instances, instance);
+    one_instance_ = fill(assembly.instances.empty() ? Int(no_instance) : instances, instance);
+    uniform = fill(primitives, primitive) && one_instance_;
     for (int lane = 0; lane < (uniform ? 1 : lanes); ++lane) {
       const Geometry& geometry =
           *(instance[lane] < 0 ? assembly.flat : assembly.instances[instance[lane]].geometry);
@@ -37,14 +37,14 @@ class PacketHits {
   }
 
   std::int32_t primitive[lanes], instance[lanes], type[lanes];
-  bool uniform = true;  ///< All lanes have the same hit, and only the first has a `type`.
+  bool uniform;  ///< All lanes have the same hit, and only the first has a `type`.
 
   /// At `origin` + `rest` + `step`, in the assembly's coordinates.
   [[nodiscard]] Contact contact(const Vector& origin, const Vector& rest, const Vector& step,
                                 bool with_weights) const {
-    if (assembly_.instances.empty()) return local_contact(origin + step, with_weights);
+    if (one_instance_ && instance[0] < 0) return local_contact(origin + step, with_weights);
     static constexpr Pose<float> as_it_is{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {}, {}};
-    const auto pose = gather_struct<Pose<Float>>(uniform, [&](int lane) {
+    const auto pose = gather_struct<Pose<Float>>(one_instance_, [&](int lane) {
       return instance[lane] < 0 ? &as_it_is : &assembly_.instances[instance[lane]].pose;
     });
     const Vector point = pose.of_point(origin, rest) + pose.rows * step;
@@ -81,6 +81,7 @@ class PacketHits {
 
   const Assembly& assembly_;
   Mask hit_;
+  bool one_instance_;
   const float* fields_[lanes];
 };
 

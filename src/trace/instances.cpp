@@ -4,11 +4,13 @@
 #include "trace/entry_points.hpp"
 #include "trace/traversal/beam.hpp"
 #include "trace/traversal/lone_ray.hpp"
+#include "trace/traversal/packets.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 namespace {
 
-/// Up to this many, every ray tries every instance, which keeps packets and tiles whole.
+/// Up to this many, rays do not walk alone, which keeps packets and tiles whole. For a beam that
+/// holds as long as the top tree is one node.
 constexpr std::size_t few_instances = 2;
 /// So many rays of a beam enter an instance alone, where they are a beam again.
 constexpr int least_beam = 128;
@@ -25,16 +27,45 @@ class InstanceTracer {
         traversal_(traversal),
         offset_(offset) {}
 
-  void try_each() {
-    for (int key = 0; key < std::ssize(assembly_.instances); ++key) {
-      for (int ray = 0; ray < job_.rays.count; ++ray) own_.entries[ray] = {ray, key};
-      enter(own_.entries, job_.rays.count, traversal_);
+  void run() {
+    const bool is_beam =
+        BeamFinder(job_.rays, 0, job_.rays.count).find(query_).kind != Beam::Kind::none;
+    const bool are_few =
+        is_beam ? assembly_.top.depth == 1 : assembly_.instances.size() <= few_instances;
+    are_few || traversal_ == Traversal::brute ? try_each(assembly_.top.root) : walk(is_beam);
+  }
+
+ private:
+  /// Takes the instances in turn, from near to far.
+  void try_each(Ref top) {
+    const Node& node = assembly_.top.nodes[top.index()];
+    const bvh::Order order = node.order[octant_of(job_.direction_of(0))];
+    for (int rank = 0; rank < top.count(); ++rank) {
+      const Ref ref = node.child[order[rank]];
+      ref.is_node() ? try_each(ref) : enter(own_.entries, meet(node, order[rank]), traversal_);
     }
   }
 
-  void walk() {
-    const bool is_beam =
-        BeamFinder(job_.rays, 0, job_.rays.count).find(query_).kind != Beam::Kind::none;
+  /// Counts the `entries` into one instance: the rays that meet its box or, if most do, all.
+  RAYLANE_HOT int meet(const Node& node, int child) {
+    const Job<Query::nearest> job = job_;
+    if (job.probe) job.probe->redirect(nullptr, offset_);
+    int count = 0, live = 0;
+    for (int first = 0; first < job.rays.count; first += lanes) {
+      if (job.live(first) == 0) continue;
+      if (job.probe) job.probe->packet_test(Stage::box, 0, first, job.live(first), lanes);
+      live += std::popcount(job.live(first));
+      count += compress(own_.walking + count, lane_numbers() + first,
+                        PacketWalk(job, first).enters(node, child));
+    }
+    const bool all = traversal_ == Traversal::brute || 2 * count > live;
+    const auto key = std::int32_t(node.child[child].index());
+    if (all) count = job.rays.count;
+    for (int i = 0; i < count; ++i) own_.entries[i] = {all ? i : own_.walking[i], key};
+    return count;
+  }
+
+  void walk(bool is_beam) {
     const int key_bits = std::bit_width(assembly_.instances.size() - 1);
     int count = 0;
     for (int first = 0; first < job_.rays.count; first += lanes) {
@@ -60,7 +91,6 @@ class InstanceTracer {
     }
   }
 
- private:
   [[nodiscard]] const Instance& instance_at(Entry entry) const {
     return assembly_.instances[assembly_.by_geometry[entry.key]];
   }
@@ -208,15 +238,11 @@ void trace(const Assembly& assembly, const RaySpan& rays, Query query, Traversal
   }
   if (assembly.top.nodes.empty()) return;
 
-  const bool each = assembly.left_out.empty() &&
-                    (assembly.instances.size() <= few_instances || traversal == Traversal::brute);
   const int room =
       min(window_rays, (parking - widest) / ((fan - 1) * assembly.top.depth + 1) / widest * widest);
   for (int first = 0; first < rays.count; first += room) {
     const RaySpan part = rays.part(first, min(room, rays.count - first));
-    InstanceTracer tracer(assembly, {*assembly.flat, part, scratch, probe}, query, traversal,
-                          first);
-    each ? tracer.try_each() : tracer.walk();
+    InstanceTracer(assembly, {*assembly.flat, part, scratch, probe}, query, traversal, first).run();
   }
   if (probe) probe->redirect(nullptr, 0);
 }

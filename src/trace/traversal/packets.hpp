@@ -34,7 +34,6 @@ class PacketWalk {
     }
   }
 
- private:
   /// A box is the common part of three slabs.
   [[nodiscard]] unsigned enters(const Node& node, int child) const {
     const auto slab = [&](int axis) {
@@ -48,6 +47,7 @@ class PacketWalk {
     return bits(inside.entry < inside.exit * job_.box_slack);
   }
 
+ private:
   void report(Ref node, unsigned live) const {
     job_.probe->visit_node(first_, live);
     for (int child = 0; child < node.count(); ++child) {
