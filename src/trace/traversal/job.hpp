@@ -57,7 +57,8 @@ struct Job {
     if (!ahead || ahead->count == 0) return;
     const char* next = ahead->arrays[ahead->count - 1] + ahead->fetched;
     for (int line = 0; line < 2; ++line) __builtin_prefetch(next + 64 * line, 0, 2);
-    if ((ahead->fetched += 128) >= ahead->size) ahead->fetched = 0, --ahead->count;
+    ahead->fetched += 128;
+    if (ahead->fetched >= ahead->size) ahead->fetched = 0, --ahead->count;
   }
 
   void report_taken(Traversal traversal, int begin, int end) const {
