@@ -105,6 +105,9 @@ class InWindow(InFolder):
         self.addCleanup(server.terminate)
         self.env = dict(NO_DISPLAY, DISPLAY=":" + server.stdout.readline().strip())
         self.log = self.folder / "log"
+        self.open_viewer()
+
+    def open_viewer(self):
         self.viewer = self.start([PROGRAM, "ball.rt", "--size", "480x300", "--samples", "4"],
                                  env=self.env, stderr=self.enterContext(self.log.open("w")))
         self.window = wait_for(
@@ -229,6 +232,15 @@ class InWindow(InFolder):
         self.assertEqual(self.viewer.wait(60), 0)
         self.hear("Not saved: line 5:   sp   0,0,0   6.6")
         self.assertEqual(self.scene.read_text(), SCENE)
+
+    def test_quitting_is_never_an_error(self):
+        """Closing the window races SDL's last wake-up, so one try shows little."""
+        for _ in range(40):
+            self.xdotool("key", "Tab", "equal", "Escape")
+            self.hear("unsaved edits")
+            self.xdotool("key", "n")
+            self.assertEqual(self.viewer.wait(60), 0, self.log.read_text())
+            self.open_viewer()
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ viewer_lib = static_library(
   'overlay.cpp',
   'viewer.cpp',
   'window.cpp',
-  'x11_shift.cpp',
+  'x11.cpp',
   dependencies: [viewer_model, window_libraries],
 )
 viewer = declare_dependency(link_with: viewer_lib, dependencies: viewer_model)

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <stdexcept>
 
-#include "app/viewer/x11_shift.hpp"
+#include "app/viewer/x11.hpp"
 
 namespace raylane::viewer {
 namespace {
@@ -15,6 +16,9 @@ T* checked(T* made) {
   if (made != nullptr) return made;
   throw std::runtime_error(std::string("Cannot open the window: ") + SDL_GetError());
 }
+
+/// SDL_PushEvent uses the video driver, so the two must not meet while that shuts down.
+std::mutex waking;
 
 std::string_view driver() { return SDL_GetCurrentVideoDriver(); }
 
@@ -59,6 +63,7 @@ std::string session_drivers() {
 }  // namespace
 
 Display::Display() {
+  x11_forgive_late_wake_ups();
   SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
   SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
   SDL_SetHint(SDL_HINT_VIDEODRIVER, session_drivers().c_str());
@@ -128,13 +133,14 @@ void Window::present(const std::string& title) {
 void Window::resize(Size size) { SDL_SetWindowSize(window_.get(), size.width, size.height); }
 
 void Window::end_process(int status) {
-  SDL_InitSubSystem(SDL_INIT_EVENTS);  // The tracer may yet send one.
+  const std::scoped_lock until_exit(waking);
   SDL_VideoQuit();
   std::fflush(nullptr);
   std::_Exit(status);
 }
 
 void Window::wake() {
+  const std::scoped_lock lock(waking);
   SDL_Event event{.type = SDL_USEREVENT};
   SDL_PushEvent(&event);
 }
