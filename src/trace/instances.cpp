@@ -36,7 +36,7 @@ class InstanceTracer {
   }
 
  private:
-  /// Takes the instances in turn, from near to far.
+  /// Takes the instances in turn, from near to far along the first ray.
   void try_each(Ref top) {
     const Node& node = assembly_.top.nodes[top.index()];
     const bvh::Order order = node.order[octant_of(job_.direction_of(0))];
@@ -48,17 +48,18 @@ class InstanceTracer {
 
   /// Counts the `entries` into one instance: the rays that meet its box or, if most do, all.
   RAYLANE_HOT int meet(const Node& node, int child) {
-    const Job<Query::nearest> job = job_;
+    const Job<Query::nearest> job = job_;  // A copy stays in registers.
+    const bool brute = traversal_ == Traversal::brute;
     if (job.probe) job.probe->redirect(nullptr, offset_);
     int count = 0, live = 0;
-    for (int first = 0; first < job.rays.count; first += lanes) {
+    for (int first = 0; !brute && first < job.rays.count; first += lanes) {
       if (job.live(first) == 0) continue;
       if (job.probe) job.probe->packet_test(Stage::box, 0, first, job.live(first), lanes);
       live += std::popcount(job.live(first));
       count += compress(own_.walking + count, lane_numbers() + first,
                         PacketWalk(job, first).enters(node, child));
     }
-    const bool all = traversal_ == Traversal::brute || 2 * count > live;
+    const bool all = brute || 2 * count > live;
     const auto key = std::int32_t(node.child[child].index());
     if (all) count = job.rays.count;
     for (int i = 0; i < count; ++i) own_.entries[i] = {all ? i : own_.walking[i], key};

@@ -61,6 +61,21 @@ TEST_CASE("Three pixels that see three nested spheres cost what one leaf should"
   }
 }
 
+TEST_CASE("Brute force meets no box of an instance either") {
+  Scene scene{.camera = {{}, {0, 0, 1}, 5}};
+  const World empty(scene);
+  scene.objects.push_back({Mesh{ball_mesh(4, false), {0, 0, 9}}});
+  const World world(scene, 0, &empty);
+  REQUIRE(world.assembly->instances.size() == 1);
+  RenderOptions options = options_for("auto", {3, 1});
+  options.traversal = Traversal::brute;
+  Picture picture;
+  const Measurement measurement = count(world, options, picture);
+  const KindCounters& primary = measurement.counters[int(RayKind::primary)];
+  CHECK(primary.by_stage[int(Stage::box)].calls == 0);
+  CHECK(primary.by_stage[int(Stage::shade)].active == 3);
+}
+
 TEST_CASE("Whole packets against a plane waste no lane, for any kind of ray") {
   const World world({.ambient = {0.5}, .lights = {{}}, .objects = {{Plane{{0, 0, 5}, {0, 0, 1}}}}});
   RenderOptions options = options_for("auto", {64, 8});

@@ -116,14 +116,14 @@ TEST_CASE("Adding, moving and removing a mesh leaves the rest flat and unbuilt")
   CHECK(moved.assembly->instances.size() == 1);
   CHECK(removed.assembly->instances.empty());
 
-  // Any other shape is flat, and so is a change to the flat geometry.
+  // A sphere changes the flat geometry, so the large mesh leaves it.
   scene.objects.push_back({Sphere{{0, 3, 0}, 1}});
   const World with_sphere(scene, 0, &removed);
   CHECK(with_sphere.assembly->flat != first.assembly->flat);
   CHECK(with_sphere.assembly->instances.size() == 1);
 }
 
-TEST_CASE("A few instances, which tiles enter whole, look as copies do") {
+TEST_CASE("Instances look as copies do, up to a node's worth and past it") {
   Random random(4);
   Scene scene = random_scene(2, 10, 1);
   const World bare(scene);
