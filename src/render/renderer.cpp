@@ -13,15 +13,14 @@ constexpr const char* moved_from = "The renderer has been moved from";
 
 RenderResult refusal() { return {moved_from, false, {}, 0, {}}; }
 
-bool lengths_agree(const Rays& rays, std::initializer_list<std::size_t> outputs) {
-  const std::size_t count = rays.direction[0].size(), origins = rays.origin[0].size();
-  const auto has = [](std::size_t size) {
-    return [size](std::span<const float> values) { return values.size() == size; };
-  };
-  return (origins == 1 || origins == count) && std::ranges::all_of(rays.origin, has(origins)) &&
-         std::ranges::all_of(rays.direction, has(count)) &&
-         (rays.reach.empty() || rays.reach.size() == count) &&
-         std::ranges::all_of(outputs, [&](std::size_t size) { return size == count; });
+bool lengths_agree(const Rays& rays, const Hits* hits, std::span<std::uint8_t> blocked) {
+  const auto& [from, along, reach] = rays;
+  const std::size_t count = along[0].size(), origins = from[0].size();
+  const bool results_fit = hits ? hits->distance.size() == count && hits->primitive.size() == count
+                                : blocked.size() == count;
+  return results_fit && along[1].size() == count && along[2].size() == count &&
+         (origins == 1 || origins == count) && from[1].size() == origins &&
+         from[2].size() == origins && (reach.empty() || reach.size() == count);
 }
 
 query::Rays part_of(const Rays& rays, std::size_t first, std::size_t size) {
@@ -57,15 +56,40 @@ void intersect_and_number(const World& world, const kernel::Kernels& kernels, co
   }
 }
 
+/// The same as either kind of query, for a call of one ray. Describing that ray's arrays to the
+/// general query would take a tenth of the call's time. Returns false if only that query will do.
+bool answer_lone_ray(const World& world, const kernel::Kernels& kernels, const Rays& rays,
+                     const Hits* hits, std::span<std::uint8_t> blocked) {
+  const TopLevelBvh& top_level = *world.top_level;
+  if (!top_level.is_one_tree()) return false;
+  const auto& [from, along, reach] = rays;
+  const kernel::LoneHit hit = kernels.trace_lone_ray(
+      top_level,
+      {{from[0][0], from[1][0], from[2][0]},
+       {along[0][0], along[1][0], along[2][0]},
+       0,
+       reach.empty() ? Box::far : reach[0]},
+      hits ? kernel::Query::nearest : kernel::Query::any, query_scratch().traversal, nullptr);
+  if (hit.starts_too_far) return false;
+  if (!hits) {
+    blocked[0] = hit.primitive == no_hit ? 0 : 1;
+    return true;
+  }
+  hits->distance[0] = hit.distance;
+  hits->primitive[0] = no_hit;
+  if (hit.primitive != no_hit) {
+    const auto [placement, face] = top_level.face_of(0, hit.primitive);
+    hits->primitive[0] = std::int32_t(world.shapes.first_of_placement(placement) + face);
+  }
+  return true;
+}
+
 /// As `intersect` or, if `hits` is null, as `occluded`.
 std::optional<std::string> answer(const World& world, const Rays& rays, const Hits* hits,
                                   std::span<std::uint8_t> blocked, const TraceOptions& options) {
   const BackendChoice choice = choose_backend(options.backend);
   if (!choice.error.empty()) return choice.error;
-  if (!(hits ? lengths_agree(rays, {hits->distance.size(), hits->primitive.size()})
-             : lengths_agree(rays, {blocked.size()}))) {
-    return "The spans of rays and results differ in length";
-  }
+  if (!lengths_agree(rays, hits, blocked)) return "The spans of rays and results differ in length";
   if (hits && world.shapes.primitive_count() - 1 > std::numeric_limits<std::int32_t>::max()) {
     return "The scene places too many primitives to number them in 32 bits; use raylane::query";
   }
@@ -77,6 +101,9 @@ std::optional<std::string> answer(const World& world, const Rays& rays, const Hi
     };
     return reference::answer(world.scene, rays, hits, blocked, number_of), std::nullopt;
   }
+  const bool is_lone = rays.direction[0].size() == 1 && options.traversal == Traversal::automatic &&
+                       thresholds.most_rays_traced_singly > 0;
+  if (is_lone && answer_lone_ray(world, *choice.kernels, rays, hits, blocked)) return std::nullopt;
   if (hits) {
     intersect_and_number(world, *choice.kernels, rays, *hits, options.traversal);
   } else {

@@ -1,8 +1,8 @@
 // The caller's own rays: into the top level's coordinates, through the traversal, and back.
+#include "core/thresholds.hpp"
 #include "trace/entry_points.hpp"
 #include "trace/export.hpp"
 #include "trace/import.hpp"
-#include "trace/traversal/single.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 namespace {
@@ -48,69 +48,40 @@ bool is_small(const TopLevelBvh& top_level, const RayQuery& query) {
          (hits ? hits->normal.empty() && hits->barycentric.empty() : !query.crossings);
 }
 
-/// `Plain` promises that there is no probe and no alpha mask. The compiler then drops the tests for
-/// those, and keeps the whole job in registers.
-template <bool Plain>
-RAYLANE_HOT void answer_one(const TopLevelBvh& top_level, const RayQuery& query, std::size_t ray,
-                            QueryScratch& scratch) {
+void answer_one(const TopLevelBvh& top_level, const RayQuery& query, std::size_t ray,
+                QueryScratch& scratch) {
   const query::Rays& rays = query.rays;
-  const Vec3f origin = vector_of<float>(top_level.frame.to_local(vector_at(rays.origin, ray)));
-  if (is_far_from(top_level, origin)) [[unlikely]] {
+  if (query.probe) query.probe->start_window(ray);
+  const LoneHit hit =
+      trace_lone_ray(top_level,
+                     {vector_at(rays.origin, ray), vector_at(rays.direction, ray),
+                      number_at(rays.near, ray), number_at(rays.far, ray)},
+                     query.hits ? Query::nearest : Query::any, scratch.traversal, query.probe);
+  if (hit.starts_too_far) [[unlikely]] {
     RayQuery alone = query;
     alone.begin = ray;
     alone.end = ray + 1;
     return answer_in_windows(top_level, alone, scratch);
   }
-  const auto scale = float(top_level.frame.scale);
-  const Vec3f direction = unit_direction(vector_at(rays.direction, ray));
-  const float t_min = float(number_at(rays.near, ray)) * scale;
-  float distance = float(number_at(rays.far, ray)) * scale;
-  std::int32_t primitive = no_hit;
-  if (distance > max(t_min, 0.0F) && t_min < infinity && is_in_range(origin) &&
-      l1_norm(direction) > 0) {
-    const RaySpan span{.count = 1,
-                       .source = {origin, max(t_min, 0.0F)},
-                       .direction = {&direction.x, &direction.y, &direction.z},
-                       .distance = &distance,
-                       .primitive = &primitive};
-    const BottomLevelBvh& geometry = *top_level.instances[0].bvh;
-    RayProbe* const probe = Plain ? nullptr : query.probe;
-    if (!Plain && query.probe) {
-      query.probe->start_window(ray);
-      query.probe->take(Traversal::single, Reason::few_rays, 0, 1);
-    }
-    const auto trace_as = [&]<Query Q>() {
-      Job<Q> job{geometry, span, scratch.traversal, probe};
-      if constexpr (Plain) job.filters_hits = false, job.original = nullptr;
-      trace_one_ray(job);
-    };
-    if (query.hits) {
-      trace_as.template operator()<Query::nearest>();
-    } else {
-      trace_as.template operator()<Query::any>();
-    }
-  }
-
-  const bool hit = primitive != no_hit;
+  const bool is_hit = hit.primitive != no_hit;
   if (!query.hits) {
-    query.blocked[ray] = hit ? 1 : 0;
+    query.blocked[ray] = is_hit ? 1 : 0;
     return;
   }
-  const query::Face face = hit ? top_level.face_of(0, primitive) : query::Face{};
-  if (!query.hits->distance.empty()) query.hits->distance[ray] = hit ? distance / scale : infinity;
+  const query::Face face = is_hit ? top_level.face_of(0, hit.primitive) : query::Face{};
+  if (!query.hits->distance.empty()) query.hits->distance[ray] = hit.distance;
   if (!query.hits->instance.empty()) query.hits->instance[ray] = face.instance;
   if (!query.hits->face.empty()) query.hits->face[ray] = face.face;
 }
 
 void answer(const TopLevelBvh& top_level, const RayQuery& query, QueryScratch& scratch) {
   if (!is_small(top_level, query)) return answer_in_windows(top_level, query, scratch);
-  const bool is_plain = !query.probe && top_level.instances[0].bvh->is_opaque();
   for (std::size_t ray = query.begin; ray < query.end; ++ray)
-    (is_plain ? answer_one<true> : answer_one<false>)(top_level, query, ray, scratch);
+    answer_one(top_level, query, ray, scratch);
 }
 
 }  // namespace
 
-const Kernels kernels{trace, answer, find_closest, add_winding_numbers};
+const Kernels kernels{trace, answer, trace_lone_ray, find_closest, add_winding_numbers};
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -45,7 +45,7 @@ bool directions_are_alike(const Job<Q>& job, int first) {
 /// they then stay packets. Shadow rays do so only among a few primitives, as they can have similar
 /// directions but distant origins, and they end at different times.
 template <Query Q>
-void trace_scattered(const Job<Q>& job, int begin, int end, int leader, StreamQueue<Q>& stream) {
+void trace_scattered(const Job<Q>& job, int begin, int end, int leader, WindowStream<Q>& stream) {
   const int primitives = job.geometry.bounded_count;
   if (primitives <= thresholds.few_primitives) {
     if (directions_are_alike(job, leader / lanes * lanes))
@@ -80,7 +80,7 @@ class BeamTracer {
 
   void trace(int begin, int end) {
     const bool may_sort = tree_is_large_ && thresholds.sort_beams;
-    StreamQueue<Q> stream(job_);
+    WindowStream<Q> stream(job_);
     for_each_tile(job_, begin, end, [&](int from, int to, int leader) {
       // Once one tile has turned out to be a part of a picture's row, all the others are too.
       if (!sorter_.keeps_runs()) return trace_tile(job_, from, to, leader, may_sort, stream);
@@ -97,7 +97,7 @@ class BeamTracer {
   void trace_sorted() {
     const Job<Q> sorted{job_.geometry, sorter_.sort(), job_.scratch, job_.probe};
     if (job_.probe) job_.probe->renumber(sorted.rays.sorted_from, sorted.rays.run_length);
-    StreamQueue<Q> stream(sorted);
+    WindowStream<Q> stream(sorted);
     for (int from = 0; from < sorted.rays.count; from += tile_rays) {
       const int to = min(from + tile_rays, sorted.rays.count), leader = sorted.first_live(from, to);
       if (leader < to) trace_tile(sorted, from, to, leader, false, stream);
@@ -127,11 +127,14 @@ class BeamTracer {
     // If many of the packets would be handed to a stream at the root, the whole tile joins the
     // window's stream, which is longer and so faster than one of its own.
     const float most = thresholds.most_share_of_wide_packets * float(std::popcount(bounds.live));
-    return float(std::popcount(too_wide)) > most ? Route::stream : Route::tile;
+    if (float(std::popcount(too_wide)) <= most) return Route::tile;
+    // Shadow rays spread out where neighbouring pixels see things at many depths, as in foliage.
+    // Sorting makes their packets narrow again, for about a tenth of what the stream would cost.
+    return Q == Query::any && may_sort ? Route::sort : Route::stream;
   }
 
   [[gnu::noinline]] void trace_tile(const Job<Q>& job, int begin, int end, int leader,
-                                    bool may_sort, StreamQueue<Q>& stream) {
+                                    bool may_sort, WindowStream<Q>& stream) {
     TileBounds<Q, Parallel> bounds(job, beam_, begin, end, leader);
     if (!bounds.fits_view())
       return divert(job, bounds, route_without_view(may_sort), Reason::wide_beam, stream);
@@ -149,7 +152,7 @@ class BeamTracer {
   }
 
   void divert(const Job<Q>& job, const TileBounds<Q, Parallel>& bounds, Route route, Reason reason,
-              StreamQueue<Q>& stream) {
+              WindowStream<Q>& stream) {
     if (route == Route::sort_in_runs) sorter_.keep_runs();
     for (const int packet : SetBits{bounds.live}) {
       const int first = bounds.first_ray(packet);
@@ -200,7 +203,7 @@ void trace_range(Job<Q> job, int begin, int end, Traversal traversal) {
     }
   }
 
-  StreamQueue<Q> stream(job);
+  WindowStream<Q> stream(job);
   for_each_tile(job, begin, end, [&](int from, int to, int leader) {
     if (traversal == Traversal::brute) {
       trace_brute(job, from, to, Reason::forced);

@@ -13,6 +13,10 @@ void trace(const TopLevelBvh& top_level, const RaySpan& rays, Query query, Trave
 void trace(const BottomLevelBvh& geometry, const RaySpan& rays, Query query, Traversal traversal,
            Scratch& scratch, Probe* probe);
 
+/// The same for one ray, in a world that `is_one_tree`.
+LoneHit trace_lone_ray(const TopLevelBvh& top_level, const LoneRay& ray, Query query,
+                       Scratch& scratch, Probe* probe);
+
 // These two are in points/. They return how often points entered an instance of the top tree.
 std::int64_t find_closest(const ClosestQuery& query);
 std::int64_t add_winding_numbers(const WindingQuery& query, WindingScratch& scratch);

@@ -172,6 +172,26 @@ inline F alternate(const F& a, const F& b) {
   }(std::make_integer_sequence<int, width<F>>{});
 }
 
+/// Transposes a square of `lanes` vectors: lane j of vector i becomes lane i of vector j. Each step
+/// swaps the blocks of Step × Step numbers that lie off the diagonal.
+template <int Step = lanes / 2, class F>
+inline void transpose(F* square) {
+  if constexpr (Step > 0) {
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+#pragma GCC unroll 16
+      for (int upper = 0; upper < lanes; ++upper) {
+        if ((upper & Step) != 0) continue;
+        const F a = square[upper], b = square[upper + Step];
+        square[upper] =
+            __builtin_shufflevector(a.data, b.data, (I & Step ? lanes + I - Step : I)...);
+        square[upper + Step] =
+            __builtin_shufflevector(a.data, b.data, (I & Step ? lanes + I : I + Step)...);
+      }
+    }(std::make_integer_sequence<int, lanes>{});
+    transpose<Step / 2>(square);
+  }
+}
+
 /// Combines all lanes into one number.
 template <class F, int Step = width<F> / 2, class Combine>
 inline float across_lanes(const F& a, const Combine& combine) {

@@ -1,6 +1,6 @@
 xsimd = dependency('xsimd', include_type: 'system')
 
-# Includes every file of shapes/. Each build lists them anew, but rewrites only a list that differs.
+#Includes every file of shapes /.Each build lists them anew, but rewrites only a list that differs.
 all_shapes = custom_target(
   build_always_stale: true,
   build_by_default: false,
@@ -13,12 +13,12 @@ all_shapes = custom_target(
   capture: true,
 )
 
-# Name, lanes and flags, narrowest first. The compiler may not vectorise the scalar back end, which
-# is there to show what lanes are worth.
+#Name, lanes and flags, narrowest first.The compiler may not vectorise the scalar back end, which
+#is there to show what lanes are worth.
 instruction_sets = [['scalar', 1, ['-fno-tree-vectorize', '-fno-tree-slp-vectorize']]]
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2']
-  # g++ would copy structs of vectors in halves, and a load that spans two fresh stores stalls.
+#g++ would copy structs of vectors in halves, and a load that spans two fresh stores stalls.
   avx2_flags += cpp.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
   instruction_sets += [
     ['sse42', 4, ['-msse4.2', '-mpopcnt']],
@@ -30,8 +30,8 @@ elif host_machine.cpu_family() == 'aarch64'
 endif
 
 kernel_flags = ['-ffp-contract=fast', '-fno-math-errno', '-fno-trapping-math', '-Wno-missing-braces']
-# Always optimised: unoptimised, each copy would emit the standard library's inline functions, and
-# the linker could keep a wide one for everybody.
+#Always optimised : unoptimised, each copy would emit the standard library's inline functions, and
+#the linker could keep a wide one for everybody.
 kernel_level = get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
 kernel_options = kernel_level + file_by_file
 
@@ -49,6 +49,7 @@ foreach set : instruction_sets
     'trace-' + set[0],
     'answer.cpp',
     'bottom_level.cpp',
+    'lone_ray.cpp',
     'points/closest.cpp',
     'points/winding.cpp',
     'top_level.cpp',

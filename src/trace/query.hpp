@@ -30,6 +30,19 @@ struct RayQuery {
   RayProbe* probe = nullptr;
 };
 
+/// One ray by itself, in the world's coordinates. Its direction may have any length.
+struct LoneRay {
+  Vec3 origin, direction;
+  double t_min, t_max;
+};
+
+struct LoneHit {
+  float distance;          ///< In the world's units, or infinity. It means nothing for Query::any.
+  std::int32_t primitive;  ///< Of the world's one tree, or `no_hit`.
+  /// The ray was not traced: its origin must first be moved up, which only `answer` does.
+  bool starts_too_far = false;
+};
+
 /// In portable.cpp.
 Vec3f unit_or_zero(const Vec3& direction);
 
@@ -46,6 +59,7 @@ struct QueryScratch {
 struct Kernels {
   void (*trace)(const TopLevelBvh&, const RaySpan&, Query, Traversal, Scratch&, Probe*);
   void (*answer)(const TopLevelBvh&, const RayQuery&, QueryScratch&);
+  LoneHit (*trace_lone_ray)(const TopLevelBvh&, const LoneRay&, Query, Scratch&, Probe*);
   std::int64_t (*find_closest)(const ClosestQuery&);
   std::int64_t (*add_winding_numbers)(const WindingQuery&, WindingScratch&);
 };

@@ -34,10 +34,12 @@ struct alignas(64) SingleRay {
   std::uint8_t octant;
 };
 
-/// A ray of a stream, at some node.
-struct Member {
-  std::uint16_t ray;       ///< In `Scratch::single`.
-  std::uint16_t children;  ///< A bit for each that it enters.
+/// A ray in a stream's list.
+struct StreamRay {
+  std::uint16_t ray;  ///< In `Scratch::single`.
+  /// A bit for each list that it goes on to: at first for its octant, and at a node for each child
+  /// that it enters.
+  std::uint16_t routes;
 };
 
 /// Stable, by the lowest `bits` of the keys. Returns whichever of the two arrays has the result.
@@ -57,14 +59,15 @@ struct TopLevelScratch {
 struct Scratch {
   using Numbers = Column<std::int32_t, window_rays>;
 
-  // Streams.
-  Numbers scattered, in_octant;
+  // Streams: the rays that wait for the window's stream, those of one octant, the loaded rays of
+  // one stream, and the stack of its lists.
+  Numbers queued, in_octant;
   SingleRay single[stream_rays];
-  Column<Member, (stream_rays + widest) * (bvh::Tree::deepest + 3)> members;
+  Column<StreamRay, (stream_rays + 2 * widest) * (bvh::Tree::deepest + 3)> lists;
 
   // The interleaved traversal: the rays that wait, where in the tree each starts, and the stacks of
   // the others.
-  Column<Member, 2 * interleaved_rays + least_stream> waiting;
+  Column<StreamRay, 2 * interleaved_rays + least_stream> waiting;
   Column<bvh::Ref, 2 * interleaved_rays + least_stream> waiting_at;
   Column<bvh::Ref, interleaved_stacks + 2 * parking> stack;
   Column<float, interleaved_stacks + 2 * parking> stack_t_near;

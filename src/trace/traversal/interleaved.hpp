@@ -20,10 +20,10 @@ class InterleavedTraversal {
 
   /// Queues some rays to traverse the subtree under `node`. They may not be done until `finish`. A
   /// ray may be queued for several nodes at once.
-  void add(const Member* members, int count, Ref node) {
+  void add(const StreamRay* list, int count, Ref node) {
     int first = 0;
     do {
-      store_bits(job_.scratch.waiting + waiting_ + first, load_bits(members + first));
+      store_bits(job_.scratch.waiting + waiting_ + first, load_bits(list + first));
       store_bits(job_.scratch.waiting_at + waiting_ + first,
                  Int(std::bit_cast<std::int32_t>(node)));
     } while ((first += lanes) < count);

@@ -80,9 +80,6 @@ class ProjectedTriangles {
     store(edges_[1], first, by_ca * sign);
     store(edges_[2], first, (sum - by_ab - by_ca) * sign);
     store(error_ + first, error + tiny);
-    // The three functions add up to volume / depth, which culls what lies behind the best hits.
-    store(inverse_depth_, first, sum * sign + Vector3<Row>{Row(0), Row(0), error});
-    store(least_volume_ + first, abs(volume) - doubt);
 
     // Distances come from the plane in the tree's own coordinates, as in Kernel<Triangle>: t is
     // height / climb, where the *height* is normal · (corner − origin) and the *climb* is normal ·
@@ -92,11 +89,14 @@ class ProjectedTriangles {
     // well before the plane. Its dot product and the direction have 8 roundings, and 256 costs no
     // more.
     const Vector3<Row> normal = accurate_cross(to_b, to_c);
+    const Vector3<Row> to_corner = corner - vector_of<Row>(view.apex);
+    const Row height = dot(normal, to_corner);
     store(normal_, first, normal);
     store(corner_, first, corner);
-    store(height_ + first, dot(normal, corner - vector_of<Row>(view.apex)));
+    store(height_ + first, height);
     store(climb_error_ + first, l1_norm(normal) * roundings(256));
     store(height_error_ + first, l1_norm(normal) * (size * roundings(16) + position_error));
+    prepare_plane(view, normal, height, l1_norm(to_corner) + size, first);
   }
 
   /// The triangles of a row that a tile or a packet may hit.
@@ -109,6 +109,19 @@ class ProjectedTriangles {
   [[nodiscard]] Mask may_be_hit(int place, const ProjectedBounds<Float>& packets) const {
     return may_meet(packets, bounds_.one<Float>(place),
                     [&](const float* values) { return Float(values[place]); });
+  }
+
+  /// The same with a ray in each lane, for about half the work of `test`. `depth` is the ray's
+  /// `depth_max` in perspective, and its `depth_min` in a parallel view.
+  [[nodiscard]] Mask may_be_hit(int place, const Float& u, const Float& v,
+                                const Float& depth) const {
+    const Vector plane = splat(element(plane_, place));
+    const Mask inside = inset_at(place, u, v) + error_[place] >= Float(0);
+    if constexpr (Parallel)
+      return inside &&
+             inverted(plane.x * u + (plane.y * v + plane.z * depth) > Float(level_[place]));
+    return inside &&
+           inverted((plane.x * u + (plane.y * v + plane.z)) * depth < Float(level_[place]));
   }
 
   // The next two take a packet's rays, whose vectors have been permuted. Those from the apex have
@@ -131,10 +144,7 @@ class ProjectedTriangles {
   [[nodiscard]] PacketHit test(int place, const Float& u, const Float& v, const Vector& direction,
                                const Vector* origin, const Float& t_min, const Float& t_max) const {
     const auto one = [&](const float* row) { return Float(row[place]); };
-    const auto side = [&](const Rows& edge) {
-      return one(edge.x) * u + (one(edge.y) * v + one(edge.z));
-    };
-    const Float inset = min(min(side(edges_[0]), side(edges_[1])), side(edges_[2]));
+    const Float inset = inset_at(place, u, v);
     const Mask inside = inset > one(error_);
     const Float height = height_over(place, origin);
     const Float t = height / dot(splat(element(normal_, place)), direction);
@@ -148,7 +158,7 @@ class ProjectedTriangles {
  private:
   using Rows = Vector3<float[fan]>;
 
-  /// Whether some ray in a rectangle may be inside all three edges, and in front of its best hit.
+  /// Whether some ray in a rectangle may be inside all three edges, and may cross the plane.
   /// `pick` takes the triangles' numbers from one of the arrays below.
   template <class F, class Pick>
   [[nodiscard]] MaskOf<F> may_meet(const ProjectedBounds<F>& rays,
@@ -158,8 +168,46 @@ class ProjectedTriangles {
     };
     const F inset = min(min(best(edges_[0]), best(edges_[1])), best(edges_[2]));
     const auto inside = overlap<Parallel>(rays, triangles) && inset >= -pick(error_);
-    if constexpr (Parallel) return inside;
-    return inside && inverted(best(inverse_depth_) * rays.depth_max < pick(least_volume_));
+    if constexpr (Parallel) {
+      const F lowest =
+          -highest<F>({-pick(plane_.x), -pick(plane_.y), -pick(plane_.z) * rays.depth_min}, rays);
+      return inside && inverted(lowest > pick(level_));
+    }
+    return inside && inverted(best(plane_) * rays.depth_max < pick(level_));
+  }
+
+  /// The least of the three edge functions, which is positive inside the triangle.
+  [[nodiscard]] Float inset_at(int place, const Float& u, const Float& v) const {
+    const auto side = [&](const Rows& edge) {
+      return Float(edge.x[place]) * u + (Float(edge.y[place]) * v + Float(edge.z[place]));
+    };
+    return min(min(side(edges_[0]), side(edges_[1])), side(edges_[2]));
+  }
+
+  /// Finds each triangle's plane in the view, to cull the rays that stay on one side of it.
+  ///
+  /// In perspective, a ray's point at some depth is depth·(u, v, 1). So the plane is where
+  /// depth · plane·(u, v, 1) = level, and a ray that gives less at its `depth_max` ends before it.
+  /// In a parallel view, the plane is where plane·(u, v, depth) = level, and a ray that gives more
+  /// at its `depth_min` starts beyond it. The signs are chosen to make both statements true.
+  ///
+  /// No point of the triangle is farther than `distance` from the apex.
+  void prepare_plane(const View<Parallel>& view, const Vector3<Row>& normal, const Row& height,
+                     const Row& distance, int first) {
+    // The level is moved by this, in favour of a hit. Each term is at most |normal|·distance. The
+    // normal leaves the triangle's points off its plane by 8 roundings, the height has 4, u and v
+    // have 4, and the left side has 4. The t that `test` finds may be off by 12 more. A ray may lie
+    // one apex error from where the view has it, and a parallel ray's depth may be off by another.
+    const Row error = l1_norm(normal) * (distance * roundings(32) + 2 * view.apex_error);
+    Row by_depth = normal.z * view.sign;
+    if constexpr (Parallel) by_depth += normal.x * view.slope_u + normal.y * view.slope_v;
+    const Row facing = Parallel ? by_depth : height;
+    store(plane_, first,
+          Vector3<Row>{times_sign(normal.x, facing), times_sign(normal.y, facing),
+                       times_sign(by_depth, facing)});
+    const Row level = Parallel ? times_sign(height, facing) + error : abs(height) - error;
+    // A plane that may pass through the apex culls nothing.
+    store(level_ + first, Parallel ? level : select(level > Row(0), level, Row(-infinity)));
   }
 
   [[nodiscard]] Float height_over(int place, const Vector* origin) const {
@@ -175,8 +223,9 @@ class ProjectedTriangles {
 
   ProjectedBoundsArray<fan> bounds_;
   Rows edges_[3];  ///< Positive inside, and right to within `error_`.
-  Rows inverse_depth_, normal_, corner_;
-  float error_[fan], least_volume_[fan], height_[fan], height_error_[fan], climb_error_[fan];
+  Rows plane_;     ///< With `level_`: see `prepare_plane`.
+  Rows normal_, corner_;
+  float error_[fan], level_[fan], height_[fan], height_error_[fan], climb_error_[fan];
 };
 
 }  // namespace raylane::kernel::RAYLANE_ISA

@@ -3,31 +3,9 @@
 #pragma once
 
 #include "trace/traversal/keep_hits.hpp"
+#include "trace/traversal/load_rays.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
-
-inline SingleRay single_ray(const Vec3f& origin, const Vec3f& direction, float t_min, float t_max,
-                            int number) {
-  const auto invert = [](float x) { return 1 / (x + __builtin_copysignf(tiny, x)); };
-  const Vec3f inverse{invert(direction.x), invert(direction.y), invert(direction.z)};
-  const int octant = octant_of(direction);
-  const auto side = [&](int axis) { return std::uint8_t((octant >> axis & 1) * fan); };
-  return {inverse,
-          origin * inverse,
-          t_min,
-          t_max,
-          number,
-          origin,
-          direction,
-          {side(0), side(1), side(2)},
-          std::uint8_t(octant)};
-}
-
-template <Query Q>
-inline void load_ray(const Job<Q>& job, int number, SingleRay& ray) {
-  ray = single_ray(job.origin_of(number), job.direction_of(number),
-                   job.template t_min<float>(number), job.rays.distance[number], number);
-}
 
 /// Which of a node's boxes a ray enters, and where.
 struct BoxHits {

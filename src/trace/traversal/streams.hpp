@@ -19,87 +19,107 @@ class Stream {
  public:
   explicit Stream(const Job<Q>& job) : job_(job), interleaved_(job) {}
 
-  /// The `chosen` rays from `first` on in `scratch.single` will go with the next descent.
+  /// Adds the `chosen` rays from `first` on in `scratch.single` to the list for the next descent.
   void add(int first, unsigned chosen) {
-    count_ += compress(job_.scratch.members + count_, lane_numbers() + first, chosen);
+    count_ += compress(job_.scratch.lists + count_, lane_numbers() + first, chosen);
   }
 
-  /// Splits the rays by octant, within which they agree on the order of a node's children.
+  /// Takes the list down from `node`. Its rays are of one octant, and so agree on the order of each
+  /// node's children.
   void descend(Ref node) {
-    Member* members = job_.scratch.members;
-    unsigned octants = 0;
-    for (int i = 0; i < count_; ++i) {
-      octants |= members[i].children = 1U << job_.scratch.single[members[i].ray].octant;
-    }
-    store_bits(members + count_, Int(0));
-    for (const int octant : SetBits{octants}) send(members, count_, octant, node);
+    send(job_.scratch.lists, count_, node);
     count_ = 0;
   }
 
-  /// In place of `descend`, for rays that are too few to split by octant.
+  /// The same for rays of any octants.
+  void descend_by_octant(Ref node) {
+    StreamRay* list = job_.scratch.lists;
+    unsigned octants = 0;
+    for (int i = 0; i < count_; ++i)
+      octants |= list[i].routes = 1U << job_.scratch.single[list[i].ray].octant;
+    end_list(list, count_);
+    for (const int octant : SetBits{octants}) send_some(list, count_, octant, node);
+    count_ = 0;
+  }
+
+  /// The same for rays that are too few to split by octant.
   void interleave(Ref node) {
-    interleaved_.add(job_.scratch.members, count_, node);
+    interleaved_.add(job_.scratch.lists, count_, node);
     count_ = 0;
   }
 
   void finish() { interleaved_.finish(); }
 
  private:
-  /// Sends to `to` those of `members` whose `children` have that bit. The lists form a stack in
-  /// `scratch.members`, so theirs is written just after the one that it is drawn from.
-  void send(Member* members, int count, int bit, Ref to) {
-    Member* going = members + count + lanes;
-    int size = 0, first = 0;
-    do {
-      const Int each = load_bits(members + first);
-      const Int bit_as_sign = each << (15 - bit);  // `children` is the upper half of a Member.
-      size += compress(going + size, each, bits(float_mask(bit_as_sign < Int(0))));
-    } while ((first += lanes) < count);
+  /// A long list's rays do not fit the first-level cache. Each is fetched this many steps early,
+  /// for a gain of 1.02 to 1.03.
+  static constexpr int prefetch_distance = widest;
 
-    if (to.is_node() && size < thresholds.least_stream_at_node)
-      return interleaved_.add(going, size, to);
-    if (job_.probe) {
-      for (int i = 0; i < size; ++i)
-        report_visit(job_, Walk::stream, job_.scratch.single[going[i].ray], to);
-    }
-    if (to.is_node()) return visit(job_.geometry.node(to), going, size);
-    with_leaf(job_.geometry, to, [&](const auto& leaf) { visit(leaf, to.count(), going, size); });
+  /// Follows a list with entries that take no route, for the loops that look beyond its end.
+  static void end_list(StreamRay* list, int count) {
+    for (int i = 0; i < prefetch_distance; i += lanes) store_bits(list + count + i, Int(0));
   }
 
-  RAYLANE_HOT [[gnu::noinline]] void visit(const Node& node, Member* members, int count) {
+  /// Sends to `to` those rays of a list that have the bit `route`. The lists form a stack, so
+  /// theirs is written just after the one that it is drawn from.
+  void send_some(StreamRay* list, int count, int route, Ref to) {
+    StreamRay* some = list + count + lanes;
+    int size = 0, first = 0;
+    do {
+      const Int each = load_bits(list + first);
+      const Int bit_as_sign = each << (15 - route);  // `routes` is the upper half of a StreamRay.
+      size += compress(some + size, each, bits(float_mask(bit_as_sign < Int(0))));
+    } while ((first += lanes) < count);
+    send(some, size, to);
+  }
+
+  void send(StreamRay* list, int count, Ref to) {
+    if (to.is_node() && count < thresholds.least_stream_at_node)
+      return interleaved_.add(list, count, to);
+    if (job_.probe) {
+      for (int i = 0; i < count; ++i)
+        report_visit(job_, Walk::stream, job_.scratch.single[list[i].ray], to);
+    }
+    if (to.is_node()) return visit(job_.geometry.node(to), list, count);
+    with_leaf(job_.geometry, to, [&](const auto& leaf) { visit(leaf, to.count(), list, count); });
+  }
+
+  RAYLANE_HOT [[gnu::noinline]] void visit(const Node& node, StreamRay* list, int count) {
     const SingleRay* rays = job_.scratch.single;
-    const FacingBoxes boxes(node, rays[members[0].ray]);
+    const FacingBoxes boxes(node, rays[list[0].ray]);
     const float slack = job_.box_slack;
+    end_list(list, count);
     unsigned entered = 0;
     for (int i = 0; i < count; ++i) {
-      entered |= members[i].children = boxes.intersect(rays[members[i].ray], slack).places();
+      __builtin_prefetch(rays + list[i + prefetch_distance].ray);
+      entered |= list[i].routes = boxes.intersect(rays[list[i].ray], slack).places();
     }
-    store_bits(members + count, Int(0));
 
     std::int32_t places[fan];
-    const Selection children(node.order[rays[members[0].ray].octant].digits, entered);
+    const Selection children(node.order[rays[list[0].ray].octant].digits, entered);
     children.list(places);
     for (int i = 0; i < children.count; ++i) job_.prefetch(node.child[places[i]]);
-    for (int i = 0; i < children.count; ++i) send(members, count, places[i], node.child[places[i]]);
+    for (int i = 0; i < children.count; ++i)
+      send_some(list, count, places[i], node.child[places[i]]);
   }
 
   /// Most tests find nothing, so a first loop without branches only notes which did.
   template <class S>
   RAYLANE_HOT [[gnu::noinline]] void visit(const Leaf<S>& shared_leaf, int size,
-                                           const Member* members, int count) {
+                                           const StreamRay* list, int count) {
     constexpr int at_a_time = 64;  // One for each bit of `promising`.
     const Job<Q> job = job_;       // With copies, what depends on the leaf alone leaves the loop.
     const Leaf<S> leaf = shared_leaf;
     SingleRay* rays = job.scratch.single;
-    for (; count > 0; count -= at_a_time, members += at_a_time) {
+    for (; count > 0; count -= at_a_time, list += at_a_time) {
       Candidates found[at_a_time];
       std::uint64_t promising = 0;
       for (int i = 0; i < min(at_a_time, count); ++i) {
-        find_candidates(job, rays[members[i].ray], leaf, size, found[i]);
+        find_candidates(job, rays[list[i].ray], leaf, size, found[i]);
         promising |= std::uint64_t{found[i].places != 0} << i;
       }
       for (const int i : SetBits{promising})
-        resolve_hits(job, rays[members[i].ray], shared_leaf, found[i]);
+        resolve_hits(job, rays[list[i].ray], shared_leaf, found[i]);
     }
   }
 
@@ -111,11 +131,12 @@ class Stream {
 /// Collects up to a window of rays, splits them by octant, and traces each part as a stream from
 /// the root.
 template <Query Q>
-class StreamQueue {
+class WindowStream {
  public:
-  explicit StreamQueue(const Job<Q>& job) : job_(job) {}
+  explicit WindowStream(const Job<Q>& job) : job_(job) {}
 
-  /// Lists a packet's live rays, each as 8 × its number + its octant.
+  /// Queues the live rays of the packet that starts at ray `first`, each as 8 × its number + its
+  /// octant.
   RAYLANE_HOT void add(int first, Reason reason) {
     if (job_.probe) {
       job_.report_taken(Traversal::streams, reason, first, first + lanes);
@@ -126,22 +147,23 @@ class StreamQueue {
       return (std::bit_cast<Int>(x) >> 31) & Int(bit);
     };
     const Int octant = sign(direction.x, 1) | sign(direction.y, 2) | sign(direction.z, 4);
-    count_ += compress(job_.scratch.scattered + count_, (lane_numbers() + first) << 3 | octant,
+    count_ += compress(job_.scratch.queued + count_, (lane_numbers() + first) << 3 | octant,
                        job_.live(first));
   }
 
   RAYLANE_HOT [[gnu::noinline]] void trace() const {
     Scratch& scratch = job_.scratch;
     if (count_ == 0) return;
-    if (count_ < least_stream) return trace(scratch.scattered, count_);
-    store(scratch.scattered + count_, Int(0));
+    store(scratch.queued + count_, Int(0));
+    if (count_ < least_stream) return trace(scratch.queued, count_);
     for (int octant = 0; octant < 8; ++octant) {
       int count = 0;
       for (int first = 0; first < count_; first += lanes) {
-        const Int rays = load<Int>(scratch.scattered + first);
+        const Int rays = load<Int>(scratch.queued + first);
         const unsigned matching = bits(float_mask((rays & Int(7)) == Int(octant)));
         count += compress(scratch.in_octant + count, rays, matching & bits_below(count_ - first));
       }
+      store(scratch.in_octant + count, Int(0));
       const int parts = (count + stream_rays - 1) / stream_rays;
       for (int part = 0; part < parts; ++part) {
         const int begin = count * part / parts, end = count * (part + 1) / parts;
@@ -151,13 +173,21 @@ class StreamQueue {
   }
 
  private:
-  void trace(const std::int32_t* rays, int count) const {
+  /// Whole vectors of `queued` are read, so what follows the last must name rays too.
+  void trace(const std::int32_t* queued, int count) const {
     Stream<Q> stream(job_);
     const Job<Q> job = job_;  // A copy stays in registers.
-    for (int i = 0; i < count; ++i) load_ray(job, rays[i] >> 3, job.scratch.single[i]);
-    for (int first = 0; first < count; first += lanes) stream.add(first, bits_below(count - first));
-    const Ref root = job.geometry.tree.root;
-    count_ < least_stream ? stream.interleave(root) : stream.descend(root);
+    for (int first = 0; first < count; first += lanes) {
+      std::int32_t numbers[lanes];
+      store(numbers, load<Int>(queued + first) >> 3);
+      gather_rays(job, numbers, job.scratch.single + first);
+      stream.add(first, bits_below(count - first));
+    }
+    if (count_ < least_stream) {
+      stream.interleave(job.geometry.tree.root);
+    } else {
+      stream.descend(job.geometry.tree.root);
+    }
     stream.finish();
   }
 

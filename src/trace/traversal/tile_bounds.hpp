@@ -10,12 +10,12 @@ namespace raylane::kernel::RAYLANE_ISA {
 using PacketSet = std::uint64_t;
 inline constexpr int tile_packets = 64, tile_rays = tile_packets * lanes;
 
-/// A *group* is as many consecutive packets as a vector has lanes. This counts the groups that hold
-/// any of `packets`.
-inline int count_groups(PacketSet packets) {
-  constexpr PacketSet first_of_each_group = ~PacketSet{0} / ((PacketSet{1} << lanes) - 1);
+/// Packets are culled with one in each lane, so a vector holds `lanes` consecutive packets. This
+/// counts the vectors that hold any of `packets`.
+inline int count_vectors(PacketSet packets) {
+  constexpr PacketSet first_of_each_vector = ~PacketSet{0} / ((PacketSet{1} << lanes) - 1);
   for (int shift = 1; shift < lanes; shift *= 2) packets |= packets >> shift;
-  return std::popcount(packets & first_of_each_group);
+  return std::popcount(packets & first_of_each_vector);
 }
 
 template <Query Q, bool Parallel>
@@ -41,6 +41,9 @@ class TileBounds {
   float widest_packet = 0;  ///< The largest half perimeter of a packet's rectangle.
   float steepness = 3;      ///< No direction's |u| + |v| + 1 is more. Rounding errors grow by it.
   alignas(64) float u[tile_rays], v[tile_rays];  ///< Of each ray.
+  /// For Query::any, the depth of each ray's end in perspective, or of its start in a parallel
+  /// view. For shadow rays, that is the end which lies on a surface.
+  alignas(64) float depth[Q == Query::any ? tile_rays : 1];
 
   [[nodiscard]] int first_ray(int packet) const { return begin_ + packet * lanes; }
 
@@ -73,12 +76,13 @@ class TileBounds {
 
   /// Calls `visit(bounds, first, chosen)` for each vector of packets that has any of `packets`.
   template <class Visit>
-  void for_each_group(PacketSet packets, const Visit& visit) const {
-    constexpr PacketSet group = (PacketSet{1} << lanes) - 1;
+  void for_each_vector(PacketSet packets, const Visit& visit) const {
+    constexpr PacketSet one_vector = (PacketSet{1} << lanes) - 1;
     while (packets != 0) {
       const int first = std::countr_zero(packets) / lanes * lanes;
-      visit(packets_.template several<Float>(first), first, unsigned(packets >> first & group));
-      packets &= ~(group << first);
+      visit(packets_.template several<Float>(first), first,
+            unsigned(packets >> first & one_vector));
+      packets &= ~(one_vector << first);
     }
   }
 
@@ -88,10 +92,17 @@ class TileBounds {
     if (!by_packet_) return packets;
     if (job_.probe) report_culls(packets);
     PacketSet found = 0;
-    for_each_group(packets,
-                   [&](const ProjectedBounds<Float>& rays, int first, unsigned /*chosen*/) {
-                     found |= PacketSet{bits(test(rays))} << first;
-                   });
+    const auto test_vector = [&](const ProjectedBounds<Float>& rays, int first) {
+      found |= PacketSet{bits(test(rays))} << first;
+    };
+    if constexpr (tests_every_packet) {
+#pragma GCC unroll 8
+      for (int first = 0; first < tile_packets; first += lanes)
+        test_vector(packets_.template several<Float>(first), first);
+    } else {
+      for_each_vector(packets, [&](const ProjectedBounds<Float>& rays, int first,
+                                   unsigned /*chosen*/) { test_vector(rays, first); });
+    }
     return found & packets;
   }
 
@@ -149,7 +160,7 @@ class TileBounds {
   /// of pixels, and nears 1 when every packet is spread over the whole tile.
   [[nodiscard]] float scatter() const {
     Float sum(0);
-    for_each_group(live, [&](const ProjectedBounds<Float>& rays, int /*first*/, unsigned chosen) {
+    for_each_vector(live, [&](const ProjectedBounds<Float>& rays, int /*first*/, unsigned chosen) {
       sum += select(mask_of(chosen), max(half_perimeter(rays), Float(0)), Float(0));
     });
     return total(sum) / (float(std::popcount(live)) * half_perimeter(whole<float>()));
@@ -173,11 +184,13 @@ class TileBounds {
   /// cube around the apex, so this leaves room for a tile that straddles two faces.
   static constexpr float steepest = 6;
 
+  /// Where all of a tile's packets fit in 8 vectors, testing them all is quicker than a loop over
+  /// the vectors in use, whose end is mispredicted. For camera rays, the gain is 1.01 to 1.05.
+  static constexpr bool tests_every_packet = tile_packets / lanes <= 8;
+
   void report_culls(PacketSet packets) const {
-    for_each_group(packets,
-                   [&](const ProjectedBounds<Float>& /*rays*/, int /*first*/, unsigned chosen) {
-                     job_.probe->lanes(Stage::cull, std::popcount(chosen), lanes, lanes);
-                   });
+    const int all_lanes = tests_every_packet ? tile_packets : count_vectors(packets) * lanes;
+    job_.probe->lanes(Stage::cull, std::popcount(packets), all_lanes, lanes);
   }
 
   ProjectedBounds<Float> project(int packet) {
@@ -194,7 +207,10 @@ class TileBounds {
       store(u + packet * lanes, select(forwards > Float(0), direction.x * scale, Float(1 / tiny)));
       store(v + packet * lanes, direction.y * scale);
     }
-    return of_rays(packet);
+    const ProjectedBounds<Float> rays = of_rays(packet);
+    if constexpr (Q == Query::any)
+      store(depth + packet * lanes, Parallel ? rays.depth_min : rays.depth_max);
+    return rays;
   }
 
   ProjectedBounds<Float> project_whole(int end) {
@@ -212,15 +228,17 @@ class TileBounds {
   ProjectedBounds<Float> project_each_packet(int end) {
     ProjectedBounds<Float> all = empty_bounds<Float>();
     Float widest(0);
-    for (int packet = 0; first_ray(packet) < end; packet += lanes) {
-      const ProjectedBounds<Float> group = merged_by_packet(packet, [&](int each) {
+    int packet = 0;
+    for (; first_ray(packet) < end; packet += lanes) {
+      const ProjectedBounds<Float> of_packets = merged_by_packet(packet, [&](int each) {
         return first_ray(each) < end ? project(each) : empty_bounds<Float>();
       });
-      packets_.put(packet, padded(group));
-      live |= PacketSet{bits(group.u_low <= group.u_high)} << packet;
-      all = merged(all, group);
-      widest = max(widest, half_perimeter(group));
+      packets_.put(packet, padded(of_packets));
+      live |= PacketSet{bits(of_packets.u_low <= of_packets.u_high)} << packet;
+      all = merged(all, of_packets);
+      widest = max(widest, half_perimeter(of_packets));
     }
+    for (; packet < tile_packets; packet += lanes) packets_.put(packet, empty_bounds<Float>());
     widest_packet = largest(widest);
     return all;
   }

@@ -8,6 +8,11 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
+/// What most tests of a packet against a primitive will find. Camera rays mostly hit the triangles
+/// that their rectangle overlaps. Shadow rays mostly miss them: they end just short of one, or pass
+/// on both sides of it.
+enum class Expect { hits, misses };
+
 /// A bit for each of `count` primitives for whose row `test(first)` holds.
 template <class Test>
 inline unsigned cull_rows(Probe* probe, int count, const Test& test) {
@@ -37,8 +42,8 @@ inline void specialised(Job<Q> job, const Test& test) {
 template <class S, Query Q, bool Parallel>
 RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
                                                   const TileBounds<Q, Parallel>& bounds,
-                                                  const Leaf<S>& leaf, int count,
-                                                  PacketSet packets) {
+                                                  const Leaf<S>& leaf, int count, PacketSet packets,
+                                                  Expect /*expect*/) {
   constexpr int balls = std::tuple_size_v<decltype(Kernel<S>::hull(row_of(leaf, 0)))>;
   ProjectedBoundsArray<fan> hulls;
   Strips strips;
@@ -83,12 +88,12 @@ inline int list_pairs(Probe* probe, const TileBounds<Q, Parallel>& bounds, Packe
                       std::int32_t* pairs) {
   const int packet_count = std::popcount(packets), triangle_count = std::popcount(seen);
   const int steps_by_packet = packet_count * rows;
-  const int steps_by_triangle = triangle_count * count_groups(packets);
+  const int steps_by_triangle = triangle_count * count_vectors(packets);
   int count = 0;
   if (steps_by_triangle < steps_by_packet) {
     if (probe)
       probe->lanes(Stage::cull, packet_count * triangle_count, steps_by_triangle * lanes, lanes);
-    bounds.for_each_group(
+    bounds.for_each_vector(
         packets, [&](const ProjectedBounds<Float>& rays, int first, unsigned chosen) {
           for (const int place : SetBits{seen}) {
             count += compress(pairs + count, (lane_numbers() << 3) + (first * fan + place),
@@ -111,12 +116,28 @@ inline int list_pairs(Probe* probe, const TileBounds<Q, Parallel>& bounds, Packe
   return count;
 }
 
+/// Keeps only those pairs in which some ray may hit the triangle, and counts them. For shadow rays
+/// that is about one in ten, and the gain is 1 to 1.15.
+template <Query Q, bool Parallel>
+inline int sift_pairs(const TileBounds<Q, Parallel>& bounds,
+                      const ProjectedTriangles<Parallel>& triangles, std::int32_t* pairs,
+                      int count) {
+  int kept = 0;
+  for (int i = 0; i < count; ++i) {
+    const unsigned pair = pairs[i], ray = pair / fan * lanes;
+    pairs[kept] = std::int32_t(pair);
+    kept += any(triangles.may_be_hit(pair % fan, load<Float>(bounds.u + ray),
+                                     load<Float>(bounds.v + ray), load<Float>(bounds.depth + ray)));
+  }
+  return kept;
+}
+
 /// `test_tile` for triangles, which are culled by their edges too.
 template <Query Q, bool Parallel>
 RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
                                                   const TileBounds<Q, Parallel>& bounds,
                                                   const Leaf<Triangle>& leaf, int count,
-                                                  PacketSet packets) {
+                                                  PacketSet packets, Expect expect) {
   const View<Parallel>& view = bounds.view;
   const ProjectedBounds<Row> tile = bounds.template whole<Row>();
   ProjectedTriangles<Parallel> triangles;
@@ -129,10 +150,14 @@ RAYLANE_HOT [[gnu::noinline]] PacketSet test_tile(const Job<Q>& shared_job,
 
   // One list of pairs makes one loop, whose end is mispredicted once and not for each triangle.
   std::int32_t pairs[fan * tile_packets + lanes];
-  const int pair_count = list_pairs(shared_job.probe, bounds, packets, triangles, seen, pairs);
+  int pair_count = list_pairs(shared_job.probe, bounds, packets, triangles, seen, pairs);
   if (shared_job.probe) {
     for (int i = 0; i < pair_count; ++i)
       shared_job.template report_test<Triangle>(bounds.first_ray(pairs[i] >> 3), pairs[i] & 7);
+  }
+
+  if constexpr (Q == Query::any) {
+    if (expect == Expect::misses) pair_count = sift_pairs(bounds, triangles, pairs, pair_count);
   }
 
   // If float32 cannot decide for some ray, its pair is put off until the general packet test below.

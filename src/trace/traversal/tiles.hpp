@@ -34,7 +34,7 @@ class Tile {
   /// What stopped the last tile's rays may well stop these, and spare them the tree.
   void try_blocker(Ref leaf) {
     if (job_.probe) return try_blocker_and_report(leaf);
-    visit_leaf(leaf, bounds_.live);
+    visit_leaf(leaf, bounds_.live, Expect::hits);
   }
 
   /// Retires the packets that miss every child of the root. Returns those that would be handed over
@@ -99,14 +99,14 @@ class Tile {
         visit(ref, entering);
       } else {
         if (job_.probe) report_arrival(Walk::tile, ref, entering);
-        visit_leaf(ref, entering);
+        visit_leaf(ref, entering, Q == Query::any ? Expect::misses : Expect::hits);
       }
     }
   }
 
-  void visit_leaf(Ref ref, PacketSet packets) {
+  void visit_leaf(Ref ref, PacketSet packets, Expect expect) {
     with_leaf(job_.geometry, ref, [&](const auto& leaf) {
-      bounds_.shrink(test_tile(job_, bounds_, leaf, ref.count(), packets));
+      bounds_.shrink(test_tile(job_, bounds_, leaf, ref.count(), packets, expect));
     });
     const int blocked = std::popcount(packets & ~bounds_.live);
     if (Q == Query::any && blocked > most_blocked_) {
@@ -118,13 +118,11 @@ class Tile {
   /// The rays of `packets` that may enter `box` go down from `node` as a stream. Ray i of the tile
   /// has place i in `scratch.single`.
   void hand_over(PacketSet packets, const ProjectedBounds<Float>& box, Ref node) {
-    for (const int packet : SetBits{packets & ~loaded_}) {
-      for (int place = packet * lanes; place < (packet + 1) * lanes; ++place) {
-        load_ray(job_, bounds_.first_ray(0) + place, job_.scratch.single[place]);
-      }
-    }
+    for (const int packet : SetBits{packets & ~loaded_})
+      load_packet(job_, bounds_.first_ray(packet), job_.scratch.single + packet * lanes);
     loaded_ |= packets;
     for (const int packet : SetBits{packets}) {
+      // The tile may have found hits since the packet was loaded.
       const float* distance = job_.rays.distance + bounds_.first_ray(packet);
       SingleRay* rays = job_.scratch.single + packet * lanes;
       for (int lane = 0; lane < lanes; ++lane) rays[lane].distance = distance[lane];
@@ -136,7 +134,7 @@ class Tile {
       }
       stream_.add(packet * lanes, entering);
     }
-    stream_.descend(node);
+    stream_.descend_by_octant(node);
   }
 
   [[nodiscard]] Children cull(Ref top, PacketSet packets) const {
@@ -210,7 +208,7 @@ class Tile {
     unsigned live_before[tile_packets];
     for (const int packet : SetBits{packets})
       live_before[packet] = job_.live(bounds_.first_ray(packet));
-    visit_leaf(leaf, packets);
+    visit_leaf(leaf, packets, Expect::hits);
     for (const int packet : SetBits{packets}) {
       const int first = bounds_.first_ray(packet);
       job_.probe->take(Traversal::tiles, reason(), first, live_before[packet] & ~job_.live(first));
