@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/camera.hpp"
+#include "core/framing.hpp"
 #include "core/mesh_instances.hpp"
 
 namespace raylane::viewer {
@@ -21,7 +22,7 @@ Vec3 nearest_axis(Vec3 v, const Vec3& taken) {
   return {0, 0, std::copysign(1.0, v.z)};
 }
 
-/// A model's clipping planes and roll suit its own viewpoint alone, so they are left behind.
+/// A file's clipping planes and roll suit its own viewpoint alone, so they are left behind.
 static void move_to(Camera& camera, const Vec3& position) {
   if (position != camera.position) camera = {position, camera.direction, camera.fov, camera.line};
 }
@@ -56,29 +57,12 @@ void frame_ball(Camera& camera, const Extent& ball, Size size) {
 }
 
 bool frame_points(Camera& camera, std::span<const Vec3> points, Size size) {
-  constexpr double filled = 0.95;  // Of the picture's width or height. The rest is a margin.
-  const CameraAxes axes(camera.direction);
-  const double across = filled * std::tan(camera.fov * std::numbers::pi / 360);
-  const double upwards = across * size.height / size.width;
-  // Each side of the view is a plane of known slope, which is pushed out until it touches a point.
-  Box seen;
-  double left = -Box::far, right = -Box::far, bottom = -Box::far, top = -Box::far;
-  for (const Vec3& point : points) {
-    const Vec3 at = Vector3<Vec3>{axes.right, axes.up, axes.forward} * (point - points.front());
-    seen.grow(at);
-    left = std::max(left, -at.x - across * at.z);
-    right = std::max(right, at.x - across * at.z);
-    bottom = std::max(bottom, -at.y - upwards * at.z);
-    top = std::max(top, at.y - upwards * at.z);
-  }
-  if (seen.empty() || !std::isnormal(length(seen.diagonal()))) return false;
-
-  // Opposite planes meet in a line, and the camera stands on the farther line. The last term keeps
-  // it off a thin thing that points at it.
-  const double back = std::max({(left + right) / (2 * across), (bottom + top) / (2 * upwards),
-                                length(seen.diagonal()) / 100 - seen.low.z});
-  move_to(camera, points.front() + axes.right * ((right - left) / 2) +
-                      axes.up * ((top - bottom) / 2) - axes.forward * back);
+  if (points.empty()) return false;
+  constexpr double filled = 0.95;  // The rest is a margin.
+  Framing framing(camera, double(size.width) / size.height, filled, points.front());
+  for (const Vec3& point : points) framing.add(point);
+  if (!std::isnormal(framing.diagonal())) return false;
+  move_to(camera, framing.position(framing.diagonal() / 100));
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/camera.hpp"
+#include "core/framing.hpp"
 #include "core/mesh_instances.hpp"
 #include "core/picture.hpp"
 #include "raylane/renderer.hpp"
@@ -27,8 +28,8 @@ double radius_of(const Box& box) {
 
 constexpr double framing_fov = 40;
 
-/// The tangent of half the horizontal angle that a framed model fills. The rest is a margin.
-double filled_slope() { return 0.92 * std::tan(framing_fov / 2 * degree); }
+/// The share of the picture's width or height that a framed model fills. The rest is a margin.
+constexpr double filled = 0.92;
 
 /// From the box's centre to one of its 8 corners.
 Vec3 corner_offset(const Box& box, int corner) {
@@ -39,7 +40,7 @@ Vec3 corner_offset(const Box& box, int corner) {
 /// From the front, which is +Z, and a little from the right and above, with a margin all round.
 Camera framing(const Box& box, double aspect) {
   const CameraAxes axes({-0.45, -0.35, -1});
-  const double across = filled_slope(), upwards = across / aspect;
+  const double across = filled * std::tan(framing_fov / 2 * degree), upwards = across / aspect;
   double away = radius_of(box);
   for (int corner = 0; corner < 8; ++corner) {
     const Vec3 offset = corner_offset(box, corner);
@@ -75,25 +76,9 @@ void for_each_hull_point(const Mesh& mesh, Ruler& ruler, const Visit& visit) {
 /// the model itself is centred and fills the picture.
 Camera close_framing(const Mesh& mesh, const Box& box, double aspect, Ruler& ruler) {
   Camera camera = framing(box, aspect);
-  const CameraAxes axes(camera.direction);
-  const double across = filled_slope(), upwards = across / aspect;
-  // Each side of the view is a plane of known slope, which is pushed out to touch the model.
-  double left = -Box::far, right = -Box::far, bottom = -Box::far, top = -Box::far;
-  double nearest = Box::far;
-  for_each_hull_point(mesh, ruler, [&](const Vec3& point) {
-    const auto [x, y, depth] =
-        Vector3<Vec3>{axes.right, axes.up, axes.forward} * (point - box.centre());
-    left = std::max(left, -x - across * depth);
-    right = std::max(right, x - across * depth);
-    bottom = std::max(bottom, -y - upwards * depth);
-    top = std::max(top, y - upwards * depth);
-    nearest = std::min(nearest, depth);
-  });
-  // Opposite planes meet in a line. The camera is on the farther line, and well clear of the model.
-  const double away = std::max({(left + right) / (2 * across), (bottom + top) / (2 * upwards),
-                                radius_of(box) / 2 - nearest});
-  const Vec3 position = box.centre() + axes.right * ((right - left) / 2) +
-                        axes.up * ((top - bottom) / 2) - axes.forward * away;
+  Framing close(camera, aspect, filled, box.centre());
+  for_each_hull_point(mesh, ruler, [&](const Vec3& point) { close.add(point); });
+  const Vec3 position = close.position(radius_of(box) / 2);
   if (is_finite(position)) camera.position = position;
   return camera;
 }
