@@ -138,9 +138,9 @@ struct Camera {
   double fov = 70;  ///< Horizontal, in degrees; above 0 and below 180. A file holds 1 to 179.
   int line = 0;
   /// The camera sees only what lies between these depths along its direction. What it does not see
-  /// still casts shadows and shows in mirrors. A `.rt` file holds neither.
+  /// still casts shadows and shows in mirrors.
   double near_clip = 0, far_clip = std::numeric_limits<double>::infinity();
-  /// In degrees, anticlockwise as seen from behind the camera. A `.rt` file does not hold it.
+  /// In degrees, anticlockwise as seen from behind the camera.
   double roll = 0;
 };
 
@@ -156,7 +156,7 @@ struct Light {
   double brightness = 1;
   Colour colour{};
   int line = 0;
-  std::optional<Spot> spot{};  ///< Without one it shines all round. A `.rt` file does not hold it.
+  std::optional<Spot> spot{};  ///< Without one it shines all round.
 };
 
 struct Size {

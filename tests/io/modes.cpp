@@ -62,6 +62,45 @@ TEST_CASE("harmless spellings are silent by default, and refused by strict readi
   CHECK(contains(reports(strict), "loads without --strict"));
 }
 
+TEST_CASE("a camera's and a light's options are read in any order") {
+  const Scene scene = scene_of(
+      parse_scene(ambient + sphere +
+                  "C 0,0,-15 0,0,1 70 far:9 Roll:-30 near:0.5\n"
+                  "L 0,8,0 1 1,2,3 cone:10,20 spot:0,0,0.5\nL 0,8,0 1 1,2,3 spot:1,0,0\n"));
+  CHECK((scene.camera.roll == -30 && scene.camera.near_clip == 0.5 && scene.camera.far_clip == 9));
+  CHECK(to_line(scene.camera) == "C 0,0,-15 0,0,1 70 roll:-30 near:0.5 far:9");
+  CHECK(to_line(scene.lights.at(0)) == "L 0,8,0 1 1,2,3 spot:0,0,1 cone:10,20");
+  CHECK(to_line(scene.lights.at(1)) == "L 0,8,0 1 1,2,3 spot:1,0,0 cone:0,45");
+  CHECK(!parse_scene(to_text(scene), ReadMode::strict).scene);
+}
+
+TEST_CASE("a camera's or a light's faulty option is an error, which lenient reading ignores") {
+  const std::string view = "C 0,0,-15 0,0,1 70", lamp = "L 0,8,-8 0.7 255,255,255";
+  const std::string format = "Invalid format", range = "Value out of range";
+  const auto [sound, faulty, error] = GENERATE_COPY(table<std::string, std::string, std::string>({
+      {view, "roll:left", format},
+      {view + " roll:1", "roll:2", format},
+      {view, "spot:0,1,0", format},
+      {view, "near:-1", range},
+      {view, "far:0", range},
+      {view + " near:2", "far:2", range},
+      {view + " far:2", "near:3", range},
+      {lamp, "spot:0,0,0", format},
+      {lamp, "spot:down", format},
+      {lamp, "cone:10,20", format},
+      {lamp, "cone:10", format},
+      {lamp, "cone:20,10", range},
+      {lamp, "cone:0,181", range},
+  }));
+  CAPTURE(sound, faulty);
+  const std::string rest = ambient + sphere + (sound.starts_with('C') ? light : camera);
+  const std::string text = rest + sound + ' ' + faulty;
+  CHECK(outcome(parse_scene(text)).ends_with(error));
+  const LoadResult lenient = parse_scene(text, ReadMode::lenient);
+  CHECK(outcome(lenient) == outcome(parse_scene(rest + sound)));
+  CHECK(lenient.diagnostics.size() == 1);
+}
+
 TEST_CASE("extensions are on by default, and refused by strict reading") {
   const std::string text =
       GENERATE("R 640 480\n" + smallest, smallest + "tr 0,0,0 1,0,0 0,1,0 1,2,3\n",

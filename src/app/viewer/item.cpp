@@ -126,8 +126,8 @@ bool same_kind(const Item& a, const Item& b) {
 std::string placement(Item item) {
   for (Vec3* direction : fields<Role::direction>(item)) *direction = tidy_direction(*direction);
   if (const auto* object = std::get_if<Object>(&item)) return to_line(Object{object->shape});
-  std::get<Light>(item).colour = {};
-  return line_of(item);
+  const Light& light = std::get<Light>(item);
+  return to_line(Light{light.position, light.brightness});
 }
 
 Item placed_as(Item item, const Item& model) {
@@ -229,7 +229,10 @@ Vec3 tidied(Vec3 point, double size, int digits) {
 
 Camera tidied(Camera camera, double radius) {
   camera.position = tidied(camera.position, radius, 6);
-  camera.direction = tidy_direction(camera.direction);
+  // Near the vertical, the direction's last digits decide which way is up in the picture.
+  constexpr double least_tilt = 1e-3;
+  const Vec3 forward = unit(camera.direction);
+  if (std::hypot(forward.x, forward.z) > least_tilt) camera.direction = tidy_direction(forward);
   return camera;
 }
 

@@ -28,7 +28,8 @@ Twins twins_in(const Draft& draft, const std::vector<Item>& wanted) {
 std::string looks(const Item& item) {
   if (const auto* object = std::get_if<Object>(&item))
     return line_of(Object{Sphere{}, object->material});
-  return line_of(Light{.colour = std::get<Light>(item).colour});
+  const auto& light = std::get<Light>(item);
+  return line_of(Light{.colour = light.colour, .spot = light.spot});
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ inline constexpr Departure
     long_direction  {lenient,  PARSE_ERR_RANGE,     range,   "Direction outside [-1, 1] normalised"},
     aimless_camera  {lenient,  PARSE_ERR_RANGE,     range,   "Camera without a direction aimed at the objects"},
     clamped         {lenient,  PARSE_ERR_RANGE,     range,   "Value out of range clamped"},
+    unusable_option {lenient,  PARSE_ERR_RANGE,     range,   "Option with an unusable value ignored"},
     fraction        {lenient,  PARSE_ERR_FORMAT,    invalid, "Fractional colour rounded"},
 
     unknown_element {lenient,  PARSE_ERR_UNKNOWN,   unknown, "Unknown element skipped", skip},

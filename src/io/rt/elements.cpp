@@ -44,15 +44,104 @@ void read_ambient(LineReader& line, int number, Assets& /*assets*/, Scene& scene
   if (!line.failed()) scene.ambient = ambient;
 }
 
-void read_camera(LineReader& line, int number, Assets& /*assets*/, Scene& scene) {
-  const Camera camera{line.position(line.next(), "position"),
-                      line.direction(line.next(), "direction", aimless_camera),
-                      line.fov(line.next()), number};
-  line.finish();
+/// A field such as `rough:0.3`, which may follow the fixed fields of an element.
+template <class Target>
+struct Option : Term {
+  bool core;
+  void (*read)(LineReader& line, std::string_view value, Assets& assets, Target& target);
+};
+
+/// Reads the rest of the line. `expected` and `hint` are for a field that is no `known` option.
+template <class Target, std::size_t Count>
+void read_options(LineReader& line, const std::array<Option<Target>, Count>& known,
+                  std::string_view expected, Hint hint, Assets& assets, Target& target) {
+  std::array<bool, Count> seen{};
+  for (auto extra = line.next(); !extra.empty() && !line.failed(); extra = line.next()) {
+    const auto option = std::ranges::find_if(known, [&](const Term& each) {
+      return same_letters(extra.substr(0, each.keyword.size()), each.keyword);
+    });
+    if (option == known.end()) {
+      line.note(extra_fields, extra, expected, hint);
+    } else if (std::exchange(seen[option - known.begin()], true)) {
+      line.note(extra_fields, extra, "this option is given twice");
+    } else {
+      const std::string_view value = extra.substr(option->keyword.size());
+      if (!extra.starts_with(option->keyword)) {
+        line.note(spelling, extra, "the core format writes options in lower case");
+      }
+      if (!option->core) {
+        line.note(spelling, value,
+                  fmt::format("{} is an extension of the core format", option->keyword));
+      }
+      option->read(line, value, assets, target);
+    }
+  }
+}
+
+void read_roll(LineReader& line, std::string_view value, Assets& /*assets*/, Camera& camera) {
+  camera.roll = line.number(value, "roll").value_or(0);
+}
+
+void read_near(LineReader& line, std::string_view value, Assets& /*assets*/, Camera& camera) {
+  const double depth = line.number(value, "near depth").value_or(0);
+  if (depth >= 0 && depth < camera.far_clip) {
+    camera.near_clip = depth;
+  } else {
+    line.note(unusable_option, value, "the near depth must be at least 0, and below the far one");
+  }
+}
+
+void read_far(LineReader& line, std::string_view value, Assets& /*assets*/, Camera& camera) {
+  const double depth = line.number(value, "far depth").value_or(camera.far_clip);
+  if (depth > camera.near_clip) {
+    camera.far_clip = depth;
+  } else {
+    line.note(unusable_option, value, "the far depth must be above 0, and above the near one");
+  }
+}
+
+constexpr std::array<Option<Camera>, 3> camera_options{{
+    {{"roll:", "roll"}, false, read_roll},
+    {{"near:", "near clipping plane"}, false, read_near},
+    {{"far:", "far clipping plane"}, false, read_far},
+}};
+
+void read_camera(LineReader& line, int number, Assets& assets, Scene& scene) {
+  Camera camera{line.position(line.next(), "position"),
+                line.direction(line.next(), "direction", aimless_camera), line.fov(line.next()),
+                number};
+  read_options(line, camera_options, "expected roll:degrees, near:d, far:d or the end of the line",
+               {}, assets, camera);
   if (!line.failed()) scene.camera = camera;
 }
 
-void read_light(LineReader& line, int number, Assets& /*assets*/, Scene& scene) {
+/// What a light's options say. They may come in either order.
+struct SpotOptions {
+  Spot spot{.direction = {}};
+  std::string_view cone{};  ///< The text of the angles, if they were given.
+};
+
+void read_spot(LineReader& line, std::string_view value, Assets& /*assets*/, SpotOptions& given) {
+  given.spot.direction = line.direction(value, "spot's direction", extra_fields, extra_fields);
+}
+
+void read_cone(LineReader& line, std::string_view value, Assets& /*assets*/, SpotOptions& given) {
+  const auto angles = line.pair(value, "cone's angles", "inner,outer");
+  if (!angles) return;
+  const auto [inner, outer] = *angles;
+  if (inner >= 0 && inner <= outer && outer <= 180) {
+    given = {{given.spot.direction, inner, outer}, value};
+  } else {
+    line.note(unusable_option, value, "the angles must be from 0 to 180, the smaller one first");
+  }
+}
+
+constexpr std::array<Option<SpotOptions>, 2> light_options{{
+    {{"spot:", "spot light"}, false, read_spot},
+    {{"cone:", "cone"}, false, read_cone},
+}};
+
+void read_light(LineReader& line, int number, Assets& assets, Scene& scene) {
   Light light{line.position(line.next(), "position"), line.share(line.next(), "brightness"),
               Colour{}, number};
   if (const auto field = line.next(); field.empty()) {
@@ -61,7 +150,14 @@ void read_light(LineReader& line, int number, Assets& /*assets*/, Scene& scene) 
     light.colour =
         line.colour(field, is_name(field) ? extra_fields : unreadable).value_or(Colour{});
   }
-  line.finish();
+  SpotOptions given;
+  read_options(line, light_options, "expected spot:x,y,z, cone:inner,outer or the end of the line",
+               {}, assets, given);
+  if (given.spot.direction != Vec3{}) {
+    light.spot = given.spot;
+  } else if (!given.cone.empty()) {
+    line.note(extra_fields, given.cone, "cone: needs a direction, given as spot:x,y,z");
+  }
   if (scene.lights.size() == MAX_LIGHTS) {
     line.note(many_lights, line.keyword(),
               fmt::format("a scene has at most {} lights", MAX_LIGHTS));
@@ -115,12 +211,7 @@ void read_turn(LineReader& line, std::string_view value, Assets& /*assets*/, Obj
   }
 }
 
-struct Option : Term {
-  bool core;
-  void (*read)(LineReader& line, std::string_view value, Assets& assets, Object& object);
-};
-
-constexpr std::array<Option, 7> options{{
+constexpr std::array<Option<Object>, 7> object_options{{
     {{"checker:", "checkerboard"},
      true,
      [](LineReader& line, std::string_view value, Assets&, Object& object) {
@@ -160,7 +251,7 @@ std::string hint_for_option(std::string_view field) {
       return fmt::format("did you mean 'bump:{}'?", field);
     return "only a model can have a colour texture";
   }
-  return hint_for_word(field, std::vector<Term>(options.begin(), options.end()));
+  return hint_for_word(field, std::vector<Term>(object_options.begin(), object_options.end()));
 }
 
 void read_material(LineReader& line, Assets& assets, Object& object) {
@@ -171,31 +262,10 @@ void read_material(LineReader& line, Assets& assets, Object& object) {
     object.material.colour = line.colour(field, is_name(field) ? material_name : unreadable)
                                  .value_or(Colour{128, 128, 128});
   }
-
-  std::array<bool, options.size()> seen{};
-  for (auto extra = line.next(); !extra.empty() && !line.failed(); extra = line.next()) {
-    const auto option = std::ranges::find_if(options, [&](const Option& known) {
-      return same_letters(extra.substr(0, known.keyword.size()), known.keyword);
-    });
-    if (option == options.end()) {
-      line.note(extra_fields, extra,
-                "expected checker:R,G,B, bump:FILE.xpm, reflect:k, rough:r, glass:n, emit:k, "
-                "turn:x,y,z or the end of the line",
-                hint_for_option);
-    } else if (std::exchange(seen[option - options.begin()], true)) {
-      line.note(extra_fields, extra, "this option is given twice");
-    } else {
-      const std::string_view value = extra.substr(option->keyword.size());
-      if (!extra.starts_with(option->keyword)) {
-        line.note(spelling, extra, "the core format writes options in lower case");
-      }
-      if (!option->core) {
-        line.note(spelling, value,
-                  fmt::format("{} is an extension of the core format", option->keyword));
-      }
-      option->read(line, value, assets, object);
-    }
-  }
+  read_options(line, object_options,
+               "expected checker:R,G,B, bump:FILE.xpm, reflect:k, rough:r, glass:n, emit:k, "
+               "turn:x,y,z or the end of the line",
+               hint_for_option, assets, object);
 }
 
 template <class S>

@@ -138,9 +138,9 @@ Vec3 LineReader::position(std::string_view field, std::string_view name,
   return {x.value, y.value, z.value};
 }
 
-Vec3 LineReader::direction(std::string_view field, std::string_view name,
-                           const Departure& if_zero) {
-  const Vec3 value = position(field, name);
+Vec3 LineReader::direction(std::string_view field, std::string_view name, const Departure& if_zero,
+                           const Departure& if_unreadable) {
+  const Vec3 value = position(field, name, if_unreadable);
   if (value == Vec3{}) {
     note(if_zero, field, fmt::format("the {} cannot be 0,0,0", name));
     return value;
@@ -164,6 +164,18 @@ double LineReader::share(std::string_view field, std::string_view name) {
 double LineReader::within(std::string_view field, std::string_view name, int low, int high) {
   const Part part = numbers(field, name, one_number, extra_fields)[0];
   return part.valid() ? clamp(part, name, low, high) : 0;
+}
+
+std::optional<double> LineReader::number(std::string_view field, std::string_view name) {
+  const Part part = numbers(field, name, one_number, extra_fields)[0];
+  return part.valid() ? std::optional(part.value) : std::nullopt;
+}
+
+std::optional<std::array<double, 2>> LineReader::pair(std::string_view field, std::string_view name,
+                                                      std::string_view layout) {
+  const std::array<Part, 3> parts = numbers(field, name, layout, extra_fields);
+  if (!parts[0].valid()) return std::nullopt;
+  return std::array{parts[0].value, parts[1].value};
 }
 
 double LineReader::fov(std::string_view field) {

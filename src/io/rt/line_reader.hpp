@@ -47,11 +47,17 @@ class LineReader {
   Vec3 position(std::string_view field, std::string_view name,
                 const Departure& if_unreadable = departure::unreadable);
   /// Zero is noted as `if_zero`, and stays zero.
-  Vec3 direction(std::string_view field, std::string_view name, const Departure& if_zero);
+  Vec3 direction(std::string_view field, std::string_view name, const Departure& if_zero,
+                 const Departure& if_unreadable = departure::unreadable);
   double size(std::string_view field, std::string_view name);
   double share(std::string_view field, std::string_view name);
   /// An option's value.
   double within(std::string_view field, std::string_view name, int low, int high);
+  /// The same for a value with no fixed range. It is empty if it is unreadable.
+  std::optional<double> number(std::string_view field, std::string_view name);
+  /// The same for two numbers, which `layout` names.
+  std::optional<std::array<double, 2>> pair(std::string_view field, std::string_view name,
+                                            std::string_view layout);
   double fov(std::string_view field);
   int pixels(std::string_view field, std::string_view name);
   std::optional<Colour> colour(std::string_view field,

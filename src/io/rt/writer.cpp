@@ -94,13 +94,22 @@ std::string name_from(const fs::path& folder, const std::string& path, const std
 std::string to_line(const Object& object) { return line_of(object, as_written); }
 
 std::string to_line(const Light& light) {
-  return fmt::format("L {} {} {}", text(light.position), text(light.brightness),
-                     text(light.colour));
+  std::string line =
+      fmt::format("L {} {} {}", text(light.position), text(light.brightness), text(light.colour));
+  if (const std::optional<Spot>& spot = light.spot) {
+    line += fmt::format(" spot:{} cone:{},{}", direction_text(spot->direction),
+                        text(spot->inner_angle), text(spot->outer_angle));
+  }
+  return line;
 }
 
 std::string to_line(const Camera& camera) {
-  return fmt::format("C {} {} {}", text(camera.position), direction_text(camera.direction),
-                     text(camera.fov));
+  std::string line = fmt::format("C {} {} {}", text(camera.position),
+                                 direction_text(camera.direction), text(camera.fov));
+  if (camera.roll != 0) line += " roll:" + text(camera.roll);
+  if (camera.near_clip != 0) line += " near:" + text(camera.near_clip);
+  if (camera.far_clip != Camera{}.far_clip) line += " far:" + text(camera.far_clip);
+  return line;
 }
 
 std::string to_line(const Ambient& ambient) {
