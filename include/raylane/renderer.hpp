@@ -56,7 +56,7 @@ struct RenderOptions {
   Shading shading = Shading::phong;
 
   // For Shading::path alone.
-  int bounces = 8;
+  int bounces = 8;          ///< Off diffuse surfaces and mirrors. Glass does not count.
   double exposure = 0;      ///< In stops: each doubles the light.
   bool tone_curve = false;  ///< Rolls highlights off in place of clipping them.
   bool compaction = true;   ///< These two change the speed, and the picture only by rounding.

@@ -37,7 +37,7 @@ struct ModelMaterial {
   Texture normal_map{};                  ///< Red runs along u, and green up the image.
   Texture transmission_map{};            ///< In red.
   std::string name{};                    ///< As its file names it; may be empty.
-  /// The back of a face gives way to any other surface in the same place. It is not culled.
+  /// The camera sees through the back of a face, unless it is solid glass. See shade/culling.hpp.
   bool one_sided = false;
 };
 

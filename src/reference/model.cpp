@@ -143,6 +143,13 @@ bool is_hole(const Crossing& crossing) {
   return material->blend ? alpha <= 0 : alpha < material->alpha_cutoff;
 }
 
+bool is_culled(const Crossing& crossing, const Ray& ray) {
+  const ModelMaterial* material = ray.culls ? material_at(crossing) : nullptr;
+  if (!material || !material->one_sided || crossing.instance->faces.empty()) return false;
+  const bool is_solid_glass = material->transmission > 0 && !material->thin;
+  return !is_solid_glass && dot(crossing.normal, ray.direction) > 0;
+}
+
 void apply_model(const Crossing& crossing, bool linear, Look& look) {
   const ModelMaterial* material = material_at(crossing);
   if (!material) return;

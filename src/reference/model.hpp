@@ -20,6 +20,9 @@ const ModelMaterial* material_at(const Crossing& crossing);
 
 bool is_hole(const Crossing& crossing);
 
+/// Whether the ray culls, and meets the back of a one-sided face that is not solid glass.
+bool is_culled(const Crossing& crossing, const Ray& ray);
+
 /// A face is translucent if it is a thin pane or may let light through by blending, and masked if
 /// it may have holes.
 enum class Opacity { translucent, masked, opaque };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/limits.hpp"
 #include "reference/coincident.hpp"
 #include "reference/transmittance.hpp"
 
@@ -169,12 +170,12 @@ Vec3 PathTracer::from_small_emitters(const Vec3& point, const Density& density) 
   return emitted * (weight * cone.solid_angle * count);
 }
 
-Vec3 PathTracer::radiance(const Ray& ray, const Media& media, int bounces, bool lights_sampled) {
+Vec3 PathTracer::radiance(const Ray& ray, const Media& media, Length so_far, bool lights_sampled) {
   const std::optional<SeenSurface> seen = seen_along(scene_, ray);
   const Hit* hit = seen ? &seen->hit : nullptr;
   const double distance = hit ? hit->crossing.distance : Box::far;
   // A ray that is under a decal has already met the lights before it.
-  const bool meets_lights = bounces > 0 && !lights_sampled && ray.surfaces_passed == 0;
+  const bool meets_lights = so_far.depth > 0 && !lights_sampled && ray.surfaces_passed == 0;
   Vec3 light{};
   for (std::size_t i = 0; meets_lights && i < scene_.lights.size(); ++i) {
     const ViewCone cone = cone_of_light(ray.origin, i);
@@ -189,17 +190,23 @@ Vec3 PathTracer::radiance(const Ray& ray, const Media& media, int bounces, bool 
   const bool from_outside = dot(hit->crossing.normal, view) > 0;
   const Vec3 facing = from_outside ? hit->crossing.normal : -hit->crossing.normal;
   const Look look = look_of(scene_, *seen, ray, true);
-  const auto go_straight_on = [&](int bounces_so_far) {
-    return radiance(seen->onwards, media, bounces_so_far, lights_sampled);
+  const auto go_straight_on = [&](Length length_then) {
+    return radiance(seen->onwards, media, length_then, lights_sampled);
   };
   if (look.coverage < opaque_coverage && random() >= look.coverage)
-    return light + go_straight_on(bounces);
+    return light + go_straight_on(so_far);
 
   const auto was_sampled = [&](const Emitter& emitter) {
     return lights_sampled && emitter.object == hit->object && emitter.looks_small_from(ray.origin);
   };
   if (std::ranges::none_of(emitters_, was_sampled)) light = light + look.emission;
-  if (bounces == options_.bounces) return light;
+  const bool may_bounce = so_far.bounces < options_.bounces;
+  if (so_far.depth == limits::bounces || (!may_bounce && look.glass == 0)) return light;
+
+  const double u = random(), v = random(), alpha = look.rough * look.rough;
+  const bool reflects = random() < look.reflect, is_glass = !reflects && random() < look.glass;
+  if (!is_glass && !may_bounce) return light;
+  const Length next{so_far.depth + 1, so_far.bounces + (is_glass ? 0 : 1)};
 
   const Vec3 normal = dot(look.normal, view) > 0 ? look.normal : facing;
   const Vec3 before = just_before(ray, distance, facing);
@@ -208,7 +215,10 @@ Vec3 PathTracer::radiance(const Ray& ray, const Media& media, int bounces, bool 
   const auto follow = [&](const Vec3& direction, double side, const Media& within, bool sampled) {
     ++rays_.secondary;
     const Vec3 folded = dot(direction, facing) * side < 0 ? bounced(direction, facing) : direction;
-    return radiance({side > 0 ? before : beyond, unit(folded)}, within, bounces + 1, sampled);
+    const Ray onwards{.origin = side > 0 ? before : beyond,
+                      .direction = unit(folded),
+                      .culls = next.bounces == 0};
+    return radiance(onwards, within, next, sampled);
   };
   const auto mirror_image = [&] { return follow(bounced(ray.direction, normal), 1, media, false); };
   const auto scatter = [&](const Vec3& direction, const auto& density) {
@@ -220,13 +230,12 @@ Vec3 PathTracer::radiance(const Ray& ray, const Media& media, int bounces, bool 
     return light + look.albedo * (direct + follow(direction, 1, media, true));
   };
 
-  const double u = random(), v = random(), alpha = look.rough * look.rough;
-  if (random() < look.reflect) {
+  if (reflects) {
     if (alpha <= 1e-3) return light + look.albedo * mirror_image();
     return scatter(bounced(ray.direction, facet_seen(view, normal, alpha, u, v)),
                    [&](const Vec3& way) { return glossy_density(view, way, normal, alpha); });
   }
-  if (random() < look.glass) {
+  if (is_glass) {
     const double in = std::max(std::acos(std::min(dot(view, normal), 1.0)), 1e-9);
     std::vector<GlassCrossing> crossings{{look.ior, from_outside || look.thin}};
     if (const std::optional<Hit>& second = seen->second_glass) {
@@ -236,7 +245,7 @@ Vec3 PathTracer::radiance(const Ray& ray, const Media& media, int bounces, bool 
     const auto [other, relative_index] = cross_glass(media, crossings);
     const double out = std::asin(std::sin(in) * relative_index);
     if (!(u >= reflectance(in, out))) return light + mirror_image();
-    if (look.thin) return light + look.albedo * go_straight_on(bounces + 1);
+    if (look.thin) return light + look.albedo * go_straight_on(next);
     const Vec3 along =
         (ray.direction + normal * dot(view, normal)) * (std::sin(out) / std::sin(in));
     // Radiance over the squared index is the same on both sides.

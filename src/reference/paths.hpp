@@ -17,7 +17,7 @@ class PathTracer {
              RayCounts& rays, std::uint64_t seed);
 
   /// For a ray that runs in `media`.
-  Vec3 radiance(const Ray& ray, const Media& media) { return radiance(ray, media, 0, false); }
+  Vec3 radiance(const Ray& ray, const Media& media) { return radiance(ray, media, {}, false); }
 
  private:
   /// The directions in which a point sees a sphere.
@@ -43,11 +43,17 @@ class PathTracer {
     [[nodiscard]] bool looks_small_from(const Vec3& point) const;
   };
 
+  /// How many surfaces have sent a path on, and how many of those times were bounces. What glass
+  /// does is no bounce.
+  struct Length {
+    int depth = 0, bounces = 0;
+  };
+
   /// That of a surface's scattering, for a direction.
   using Density = std::function<double(const Vec3&)>;
 
   /// `lights_sampled` holds if the ray comes from a surface that has sampled the lights itself.
-  Vec3 radiance(const Ray& ray, const Media& media, int bounces, bool lights_sampled);
+  Vec3 radiance(const Ray& ray, const Media& media, Length so_far, bool lights_sampled);
   double random();
   [[nodiscard]] ViewCone cone_of_light(const Vec3& point, std::size_t light) const;
   /// The light's radiance times the solid angle of its cone, as `point` sees it.

@@ -18,7 +18,8 @@ class Nearest {
     const double t = crossing.distance;
     if (!(t > ray_.t_min && t < ray_.t_max)) return;
     const double lead = best.empty() ? Box::far : best.front().distance - t;
-    if (lead < -tolerance(ray_.origin, t) || (masks_ && is_hole(crossing))) return;
+    if (lead < -tolerance(ray_.origin, t)) return;
+    if (masks_ && (is_hole(crossing) || is_culled(crossing, ray_))) return;
     if (lead > tolerance(ray_.origin, t)) best.clear();
     best.push_back(crossing);
   }

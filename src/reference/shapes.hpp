@@ -15,6 +15,8 @@ struct Ray {
   double t_min = 0, t_max = std::numeric_limits<double>::infinity();  ///< Crossings lie between.
   /// How many of the surfaces that coincide at its first hit it has already passed through.
   std::size_t surfaces_passed = 0;
+  /// It comes from the camera and has not bounced, so it passes the backs of one-sided faces.
+  bool culls = false;
 };
 
 /// How a pattern is wrapped round the part of a shape that was hit.
@@ -37,7 +39,7 @@ struct Crossing {
 
 /// The ray's first crossing of the shape's surface, leaving out one at the ray's own origin. Where
 /// faces tie, it has one for each, in their order. With `masks`, it passes through the holes of a
-/// model's alpha masks.
+/// model's alpha masks, and through the backs that the ray culls.
 std::vector<Crossing> first_crossings(const Shape& shape, const Ray& ray, bool masks = false);
 
 /// Distances from `origin` that differ by no more than this are the same but for rounding.

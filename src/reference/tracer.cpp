@@ -21,8 +21,11 @@ Vec3 mirrored(const Vec3& direction, const Vec3& normal) {
 std::vector<Hit> nearest_hits(const Scene& scene, const Ray& ray) {
   std::vector<Hit> nearest;
   for (std::size_t object = 0; object < scene.objects.size(); ++object) {
+    const Material& material = scene.objects[object].material;
+    Ray own = ray;
+    own.culls = ray.culls && material.glass == 0;  // `glass:` makes a solid of any model.
     const std::vector<Crossing> crossings =
-        first_crossings(scene.objects[object].shape, ray, scene.objects[object].material.from_file);
+        first_crossings(scene.objects[object].shape, own, material.from_file);
     if (crossings.empty()) continue;
     const double distance = crossings.front().distance;
     const double lead = nearest.empty() ? Box::far : nearest.front().crossing.distance - distance;
@@ -76,8 +79,11 @@ Vec3 Tracer::mean(int x, int y, int samples, bool as_numbers) {
     const int index = options_.first_sample + done;
     const Sample2 within = even_point(index);
     const Vec3 to_depth_one = lens_.direction(x + within.u, y + within.v);
-    const Ray ray{camera_.position, unit(to_depth_one), camera_.near_clip * length(to_depth_one),
-                  camera_.far_clip * length(to_depth_one)};
+    const Ray ray{.origin = camera_.position,
+                  .direction = unit(to_depth_one),
+                  .t_min = camera_.near_clip * length(to_depth_one),
+                  .t_max = camera_.far_clip * length(to_depth_one),
+                  .culls = true};
     ++rays_.primary;
     if (options_.aov != Aov::colour) {
       sum = sum + aov_along(ray, as_numbers);
@@ -159,6 +165,7 @@ Vec3 Tracer::colour_along(const Ray& ray, const Sample& sample, int bounces, int
   if (passes > mirrors) {
     Ray onwards = is_blended || look.thin ? seen->onwards : Ray{point * 2 - start, ray.direction};
     onwards.t_max = Ray{}.t_max;  // The far clipping plane is only for the first hit.
+    onwards.culls = ray.culls;
     return own + colour_along(onwards, sample, bounces, passed + 1) * share;
   }
   Vec3 reflected = mirrored(ray.direction, normal);

@@ -10,6 +10,10 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
+inline bool has_clipping_planes(const Shot& shot) {
+  return shot.near_clip > 0 || shot.far_clip < infinity;
+}
+
 /// For camera rays that have been traced.
 [[gnu::noinline]] inline void clip_camera_rays(const Shot& shot, RaySpan rays, Workspace& work) {
   const Vector forward = splat(vector_of<float>(shot.lens.forward));

@@ -2,14 +2,15 @@
 ///
 /// - Solid glass gives way to an opaque surface, such as the table that it stands on.
 /// - Two surfaces of solid glass, such as a cup and its water, are crossed as one.
-/// - The back of a one-sided face gives way, as on a card that is two faces back to back.
+/// - The back of a one-sided face gives way, as on a card that is two faces back to back. That
+///   matters after a bounce, since view rays do not see such backs at all: see culling.hpp.
 ///
 /// The traversals know nothing of this. A ray that has hit solid glass or such a back is traced
 /// again, over just the stretch around its hit. Blended surfaces and thin panes need none of this,
 /// as they win their ties and rays then go on to what lies under them: see translucency.hpp.
 #pragma once
 
-#include "shade/pass.hpp"
+#include "shade/culling.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {
 
@@ -122,30 +123,38 @@ inline Mask sees_hidden_back(const Scenery& scene, const TracedPacket& packet,
   return mask_of(backs);
 }
 
-/// Whether the rules apply to anything in the scene. Loops that shade take this as a template
-/// argument, as even a branch that is never taken would cost them registers.
+/// Those of the `chosen` lanes whose hits, which `at` describes, are on culled backs.
+inline Mask sees_culled_back(const Scenery& scene, const TracedPacket& packet,
+                             const Interaction& at, const Mask& chosen) {
+  return culled_backs(scene, packet.primitive, packet.instance,
+                      chosen && packet.hit && at.side < Float(0));
+}
+
+/// Whether the rules or culling apply to anything in the scene. Loops that shade take this as a
+/// template argument, as even a branch that is never taken would cost them registers.
 inline bool can_give_way(const Materials& materials) {
   return materials.has_solid_glass || materials.has_one_sided;
 }
 
-/// Whether `settle_coincident` may change anything in a packet.
+/// Whether `settle_coincident` or culling may change anything in a packet.
 inline bool may_give_way(const Materials& materials, const Mask& hit, const Interaction& at) {
   return (materials.has_solid_glass && any(hit && is_solid_glass(at.look))) ||
          (materials.has_one_sided && any(hit && at.side < Float(0)));
 }
 
 /// Applies the rules at the top of this file to the packet's hits, which `at` describes. Returns
-/// their new description.
+/// their new description. `in_view` are the lanes with view rays.
 [[gnu::noinline]] inline Interaction settle_coincident(const Pass& pass, TracedPacket& packet,
-                                                       Interaction at) {
+                                                       Interaction at, const Mask& in_view) {
   const Scenery& scene = pass.shot.scene;
   const Mask glass = packet.hit && is_solid_glass(at.look);
   const Mask back = sees_hidden_back(scene, packet, at);
   if (!any(glass || back)) return at;
-  const TracedPacket others = other_hits(pass, packet, at, glass || back);
+  TracedPacket others = other_hits(pass, packet, at, glass || back);
   if (!any(others.hit)) return at;
 
   const Interaction other = interact_again(scene, others);
+  others.hit = others.hit && inverted(sees_culled_back(scene, others, other, in_view));
   const Mask other_is_glass = is_solid_glass(other.look);
   const Mask gives_way = others.hit && inverted(other_is_glass) &&
                          (glass || inverted(sees_hidden_back(scene, others, other)));

@@ -15,6 +15,7 @@ kernel_sets += shade_sets
 shade_lib = static_library(
   'shade',
   'backend.cpp',
+  'back_faces.cpp',
   'glass_bodies.cpp',
   'lighting.cpp',
   'materials.cpp',

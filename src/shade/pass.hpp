@@ -43,8 +43,7 @@ struct Pass {
                          probe);
     }
     if (shot.observer) shot.observer->end_trace(kind, rays, query);
-    if (kind == RayKind::primary && (shot.near_clip > 0 || shot.far_clip < infinity))
-      clip_camera_rays(shot, rays, work);
+    if (kind == RayKind::primary && has_clipping_planes(shot)) clip_camera_rays(shot, rays, work);
     return live;
   }
 
@@ -82,7 +81,7 @@ struct Pass {
   /// crossings.
   void trace_through_solid_glass(RaySpan rays) const {
     const TopLevelBvh& top_level = shot.scene.top_level;
-    auto& again = work.behind_glass;
+    auto& again = work.again;
     bool any_stopped = false;
     for (int first = 0; first < rays.count; first += lanes) {
       store(again.t_max + first, Float(idle));

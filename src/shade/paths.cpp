@@ -9,16 +9,20 @@
 namespace raylane::kernel::RAYLANE_ISA {
 namespace {
 
-/// Russian roulette starts after this many bounces.
+/// Russian roulette starts after this many surfaces.
 constexpr int safe_bounces = 2;
 
-/// The sample values that a packet of paths draws at one bounce. See `kronecker_steps`.
+/// What glass does is no bounce, so that clear glass does not turn black. But light can be trapped
+/// in it, so no path is longer than the most bounces would make it.
+constexpr int greatest_depth = limits::bounces;
+
+/// The sample values that a packet of paths draws at one surface. See `kronecker_steps`.
 class Draws {
  public:
   enum Use { u, v, lobe, roulette, light_u, light_v, light };
 
-  Draws(const Pass& pass, const Int& paths, int bounce)
-      : first_(bounce * draws_a_bounce), steps_(kronecker_steps()) {
+  Draws(const Pass& pass, const Int& paths, int depth)
+      : first_(depth * draws_a_bounce), steps_(kronecker_steps()) {
     const auto path = std::bit_cast<Bits>(paths);
     const int block =
         pass.corner.y / block_side * (limits::image_side / block_side) + pass.corner.x / block_side;
@@ -58,22 +62,13 @@ class Wave {
 
   void follow(int samples) {
     start(work_.paths[0], samples);
-    for (;; ++bounce_) {
-      PathQueue &paths = work_.paths[bounce_ % 2], &next = work_.paths[1 - bounce_ % 2];
-      const RayKind kind = bounce_ == 0 ? RayKind::primary : RayKind::secondary;
-      if (trace(kind, paths) == 0) return;
-
-      add_sky_and_lights(paths);
+    for (;; ++depth_) {
+      PathQueue &paths = work_.paths[depth_ % 2], &next = work_.paths[1 - depth_ % 2];
       next.count = work_.shadows[0].count = work_.shadows[1].count = 0;
-      const auto [hits, count] = list_hits(paths);
-      if (can_give_way(scene_.materials)) {
-        shade<true>(kind, paths, hits, count, next);
-      } else {
-        shade<false>(kind, paths, hits, count, next);
-      }
-
+      if (!extend(paths, next)) return;
       for (PathQueue& shadows : work_.shadows) {
-        if (trace(RayKind::shadow, shadows) > 0) add_unblocked(shadows);
+        const RaySpan rays = rays_of(RayKind::shadow, shadows);
+        if (pass_.trace(RayKind::shadow, rays, Query::any) > 0) add_unblocked(shadows);
       }
     }
   }
@@ -88,39 +83,56 @@ class Wave {
       store(paths.throughput, first, splat(1));
       store(paths.density + first, Float(0));
       store(paths.path + first, lane_numbers() + first);
-      for (int depth = 0; scene_.materials.glassy && depth < max_nested_media; ++depth)
-        store(paths.media[depth] + first, Float(pass_.shot.eye_media.index[depth]));
+      if (!scene_.materials.glassy) continue;
+      for (int level = 0; level < max_nested_media; ++level)
+        store(paths.media[level] + first, Float(pass_.shot.eye_media.index[level]));
+      store(paths.bounces + first, Float(0));
     }
   }
 
-  /// Fills up the last packet with idle rays first. Returns how many rays were live.
-  int trace(RayKind kind, PathQueue& queue) const {
+  /// Fills up the last packet with idle rays first.
+  RaySpan rays_of(RayKind kind, PathQueue& queue) const {
     store(queue.rays.origin, queue.count, splat(0));
     store(queue.rays.direction, queue.count, splat({0, 0, 1}));
     store(queue.rays.t_max + queue.count, Float(idle));
     store(queue.rays.t_min + queue.count, Float(0));
     store(queue.path + queue.count, Int(0));
     store(queue.media[0] + queue.count, Float(1));
+    store(queue.bounces + queue.count, Float(0));
     queue.count = (queue.count + lanes - 1) / lanes * lanes;
-    if (pass_.shot.observer) pass_.shot.observer->follow(bounce_, queue.path);
-    RaySpan rays = kind == RayKind::primary ? queue.rays.from(pass_.shot.eye, queue.count)
-                                            : queue.rays.scattered(queue.count);
-    if (kind == RayKind::shadow) return pass_.trace(kind, rays, Query::any);
-
-    const int place = pass_.corner.y * limits::image_side + pass_.corner.x;
-    StochasticAlphaFilter filter(queue.path, unsigned(place) * (limits::bounces + 1) + bounce_,
-                                 pass_.sample);
-    if (scene_.materials.blended) rays.filter = &filter;
-    PassedSurfaceFilter after_panes(scene_, queue.passed, 0, rays.filter);
-    if (has_t_min()) {
-      rays.t_min = queue.rays.t_min;
-      rays.filter = &after_panes;
-    }
-    return pass_.trace(kind, rays, Query::nearest);
+    if (pass_.shot.observer) pass_.shot.observer->follow(depth_, queue.path);
+    return kind == RayKind::primary ? queue.rays.from(pass_.shot.eye, queue.count)
+                                    : queue.rays.scattered(queue.count);
   }
 
-  /// Whether this bounce's rays have a t_min each. See `continue_through_panes`.
-  [[nodiscard]] bool has_t_min() const { return scene_.materials.has_panes && bounce_ > 0; }
+  /// Takes the paths to their next surfaces, and queues their shadow rays and their `next` rays.
+  /// Returns false if all had ended.
+  bool extend(PathQueue& paths, PathQueue& next) const {
+    const RayKind kind = depth_ == 0 ? RayKind::primary : RayKind::secondary;
+    RaySpan rays = rays_of(kind, paths);
+    const int place = pass_.corner.y * limits::image_side + pass_.corner.x;
+    StochasticAlphaFilter filter(paths.path, unsigned(place) * (greatest_depth + 1) + depth_,
+                                 pass_.sample);
+    if (scene_.materials.blended) rays.filter = &filter;
+    PassedSurfaceFilter after_panes(scene_, paths.passed, 0, rays.filter);
+    if (has_t_min()) {
+      rays.t_min = paths.rays.t_min;
+      rays.filter = &after_panes;
+    }
+    if (pass_.trace(kind, rays, Query::nearest) == 0) return false;
+
+    if (can_give_way(scene_.materials)) {
+      shade<true>(kind, paths, rays, next);
+    } else {
+      shade<false>(kind, paths, rays, next);
+    }
+    add_sky_and_lights(paths);  // After shading, since culling may let more rays escape.
+    pass_.lap(Step::surface);
+    return true;
+  }
+
+  /// Whether the rays at this depth have a t_min each. See `continue_through_panes`.
+  [[nodiscard]] bool has_t_min() const { return scene_.materials.has_panes && depth_ > 0; }
 
   /// Adds the sky for rays that escape, and the `L` lights that rays pass through. Those block
   /// nothing, and the camera does not see them.
@@ -135,7 +147,7 @@ class Wave {
       Vector light =
           select(sees, sky_radiance(lighting, load(paths.rays.direction, first)) * (index * index),
                  splat(0));
-      for (std::size_t i = 0; bounce_ > 0 && i < lighting.lights.size(); ++i) {
+      for (std::size_t i = 0; depth_ > 0 && i < lighting.lights.size(); ++i) {
         const SphereLight& sphere = pass_.shot.lights[i];
         const Vector to_centre = splat(sphere.source.position) - load(paths.rays.origin, first);
         const Vector direction = load(paths.rays.direction, first),
@@ -164,7 +176,7 @@ class Wave {
       work_.hits[count].ray = ray;
       count += int(!settings_.compaction || paths.rays.primitive[ray] != no_hit);
     }
-    if (!settings_.sorting || !settings_.compaction || bounce_ == 0) return {work_.hits, count};
+    if (!settings_.sorting || !settings_.compaction || depth_ == 0) return {work_.hits, count};
     for (int i = 0; i < count; ++i) {
       // Leaves are numbered along the tree, so the top 8 bits of that number say where a hit is.
       auto& [ray, key] = work_.hits[i];
@@ -178,9 +190,13 @@ class Wave {
   }
 
   template <bool CanGiveWay>
-  RAYLANE_HOT [[gnu::noinline]] void shade(RayKind kind, const PathQueue& paths, const Entry* list,
-                                           int count, PathQueue& next) const {
+  RAYLANE_HOT [[gnu::noinline]] void shade(RayKind kind, const PathQueue& paths,
+                                           const RaySpan& rays, PathQueue& next) const {
+    const std::pair<const Entry*, int> listed = list_hits(paths);
+    const Entry* list = listed.first;
+    const int count = listed.second;
     int shaded = 0, packets = 0;
+    bool has_culled = false;
     for (int first = 0; first < count; first += lanes) {
       std::int32_t from[lanes];
       for (int lane = 0; lane < lanes; ++lane) from[lane] = list[min(first + lane, count - 1)].ray;
@@ -197,40 +213,58 @@ class Wave {
       const Int instances = each(paths.rays.instance);
       const MaterialHits hits(scene_, primitives, instances, hit);
       Media media = in_air();
-      for (int depth = 0; scene_.materials.glassy && depth < max_nested_media; ++depth)
-        media.index[depth] = select(hit, each(paths.media[depth]), Float(1));
+      for (int level = 0; scene_.materials.glassy && level < max_nested_media; ++level)
+        media.index[level] = select(hit, each(paths.media[level]), Float(1));
+      const Float bounces = scene_.materials.glassy ? each(paths.bounces) : Float(float(depth_));
       Interaction at =
-          interact(hits, hit, path.origin, path.direction, path.t_max, bounce_ == 0, true);
+          interact(hits, hit, path.origin, path.direction, path.t_max, depth_ == 0, true);
       if (CanGiveWay && may_give_way(scene_.materials, hit, at)) [[unlikely]] {
         TracedPacket packet{path.origin, path.direction, path.t_max, primitives, instances,
-                            hit,         bounce_ == 0,   true};
-        at = settle_coincident(pass_, packet, at);
+                            hit,         depth_ == 0,    true};
+        const Mask in_view = bounces == Float(0);
+        if (!has_culled && any(sees_culled_back(scene_, packet, at, in_view))) {
+          cull(kind, paths, rays);
+          has_culled = true;
+          first -= lanes;  // This packet starts again, with its new hits.
+          continue;
+        }
+        at = settle_coincident(pass_, packet, at, in_view);
       }
-      scatter(path, media, hits, hit, at, next);
+      scatter(path, media, bounces, hits, hit, at, next);
       shaded += std::popcount(bits(hit)), ++packets;
     }
     if (pass_.shot.observer) pass_.shot.observer->shaded(kind, shaded, packets);
-    pass_.lap(Step::surface);
+  }
+
+  /// The paths that have been shaded already met no culled back, so this leaves them alone.
+  void cull(RayKind kind, const PathQueue& paths, const RaySpan& rays) const {
+    cull_back_faces(pass_, kind, rays, [&](int first) {
+      // Without glass, only the camera's own rays are view rays, and only they come here.
+      return scene_.materials.glassy ? load<Float>(paths.bounces + first) == Float(0)
+                                     : mask_of(bits_below(lanes));
+    });
   }
 
   /// Adds what a surface gives off, sends shadow rays to the lights, and draws the path's next ray.
-  void scatter(const Path& path, const Media& media, const MaterialHits& hits, const Mask& hit,
-               const Interaction& at, PathQueue& next) const {
+  /// A path that has made all its `bounces` goes on only by way of glass.
+  void scatter(const Path& path, const Media& media, const Float& bounces, const MaterialHits& hits,
+               const Mask& hit, const Interaction& at, PathQueue& next) const {
     const Materials& materials = scene_.materials;
     if (materials.detailed) {
       const Float weight = emission_weight(materials, at, path.direction, path.t_max, path.density);
       add(hit && l1_norm(at.look.emission) > Float(0), path.number,
           path.throughput * at.look.emission * weight);
     }
-    if (bounce_ == settings_.bounces) return;
+    if (depth_ == (materials.glassy ? greatest_depth : settings_.bounces)) return;
+    const Mask may_bounce = hit && bounces < Float(float(settings_.bounces));
 
     const Scatterer surface(at, path.direction, media);
-    const Draws draws(pass_, path.number, bounce_);
+    const Draws draws(pass_, path.number, depth_);
     const auto connect = [&](const LightSample& light, PathQueue& shadows) {
       const Float density = surface.density(light.direction);
       const Vector brought = path.throughput * at.look.colour * light.estimate *
                              (density * power_weight(density * light.solid_angle));
-      push(shadows, hit && l1_norm(brought) > Float(0) && light.t_max > Float(0),
+      push(shadows, may_bounce && l1_norm(brought) > Float(0) && light.t_max > Float(0),
            {at.before, light.shadow_direction, brought, light.t_max, Float(0), path.number});
     };
     const Float choice = draws[Draws::light], u = draws[Draws::light_u], v = draws[Draws::light_v];
@@ -250,12 +284,17 @@ class Wave {
       throughput = throughput * (crossing * crossing);
       strongest *= since_eye * since_eye;
     }
-    const Float survival = bounce_ < safe_bounces ? Float(1) : min(strongest, Float(1));
-    const Mask survives = hit && strongest > Float(0) && draws[Draws::roulette] < survival &&
+    const Float survival = depth_ < safe_bounces ? Float(1) : min(strongest, Float(1));
+    const Mask goes_on = may_bounce || (hit && drawn.is_glass);
+    const Mask survives = goes_on && strongest > Float(0) && draws[Draws::roulette] < survival &&
                           l1_norm(drawn.direction) > Float(0.5F);
-    for (int depth = 0; materials.glassy && depth < max_nested_media; ++depth) {
-      compress(next.media[depth] + next.count, std::bit_cast<Int>(drawn.media.index[depth]),
-               kept_lanes(survives));
+    if (materials.glassy) {
+      const auto put = [&](Column<float, window_rays>& column, const Float& values) {
+        compress(column + next.count, std::bit_cast<Int>(values), kept_lanes(survives));
+      };
+      for (int level = 0; level < max_nested_media; ++level)
+        put(next.media[level], drawn.media.index[level]);
+      put(next.bounces, select(drawn.is_glass, bounces, bounces + 1.0F));
     }
     if (materials.has_panes)
       continue_through_panes(path, hits, at, kept_lanes(survives), drawn, next);
@@ -333,7 +372,7 @@ class Wave {
   Workspace& work_;
   const Scenery& scene_;
   const Settings& settings_;
-  int bounce_ = 0;
+  int depth_ = 0;  ///< How many surfaces have sent each path on, by a bounce or as glass.
 };
 
 }  // namespace

@@ -18,12 +18,14 @@ struct Found {
   float nearest = infinity;  ///< The least L1 norm of a point hit.
 };
 
-/// Adds the studio sky for the rays that hit nothing.
-void add_backdrop(const Pass& pass, RayKind kind) {
+/// Adds the studio sky, if it is shown, for the rays that hit nothing. `t_max` tells which of the
+/// pass's rays were traced.
+void add_backdrop(const Pass& pass, RayKind kind, const float* t_max) {
+  if (!pass.shot.scene.lighting.has_studio_sky || pass.shot.settings.aov != Aov::colour) return;
   Workspace& work = pass.work;
   for (int first = pass.begin; first < pass.end; first += lanes) {
     const Mask escaped =
-        load<Float>(work.path.t_max + first) > Float(0) && inverted(pass.has_hit(first));
+        load<Float>(t_max + (first - pass.begin)) > Float(0) && inverted(pass.has_hit(first));
     if (!any(escaped)) continue;
     const Float throughput =
         kind == RayKind::primary ? Float(1) : load<Float>(work.throughput + first);
@@ -82,16 +84,36 @@ Onwards onwards_from(const Pass& pass, const TracedPacket& packet, const Interac
   return {select(passes, Float(1) - coverage + coverage * through_glass, mirrored), coverage};
 }
 
+/// The lanes of a packet whose rays have passed straight through all of the `earlier` surfaces.
+Mask view_rays(const Pass& pass, int first, int earlier) {
+  if (earlier == 0) return mask_of(bits_below(lanes));
+  const Materials& materials = pass.shot.scene.materials;
+  if (!materials.glassy && !materials.blended) return mask_of(0);
+  return load<Float>(pass.work.passed_count + first) == Float(float(earlier));
+}
+
+/// Culls for the packets from `start` on, which have not been shaded yet.
+[[gnu::noinline]] void cull_from(const Pass& pass, RayKind kind, const RaySpan& rays, int start,
+                                 int earlier) {
+  cull_back_faces(pass, kind, rays, [&](int in_span) {
+    const int first = pass.begin + in_span;
+    return first < start ? mask_of(0) : view_rays(pass, first, earlier);
+  });
+  add_backdrop(pass, kind, pass.work.again.t_max);
+}
+
 /// Describes the surface at each ray's hit, and splits the ray's throughput between that surface
 /// and what it mirrors or lets through. The ray has met `earlier` surfaces.
 template <bool CanGiveWay>
-RAYLANE_HOT [[gnu::noinline]] Found find_surfaces(const Pass& pass, RayKind kind, int earlier) {
+RAYLANE_HOT [[gnu::noinline]] Found find_surfaces(const Pass& pass, RayKind kind,
+                                                  const RaySpan& rays, int earlier) {
   Workspace& work = pass.work;
   const Materials& materials = pass.shot.scene.materials;
   const bool from_eye = kind == RayKind::primary;
   Found found;
   Float nearest(infinity);
   int packets = 0;
+  bool has_culled = false;
   for (int first = pass.begin; first < pass.end; first += lanes) {
     const Mask hit = pass.has_hit(first);
     if (!any(hit)) continue;
@@ -108,7 +130,14 @@ RAYLANE_HOT [[gnu::noinline]] Found find_surfaces(const Pass& pass, RayKind kind
                               packet.distance, from_eye, false);
     if (CanGiveWay && may_give_way(materials, hit, at)) [[unlikely]] {
       TracedPacket settled = packet;
-      at = settle_coincident(pass, settled, at);
+      const Mask in_view = view_rays(pass, first, earlier);
+      if (!has_culled && any(sees_culled_back(pass.shot.scene, settled, at, in_view))) {
+        cull_from(pass, kind, rays, first, earlier);
+        has_culled = true;
+        first -= lanes;  // This packet starts again, with its new hits.
+        continue;
+      }
+      at = settle_coincident(pass, settled, at, in_view);
       store(work.path.primitive + first, settled.primitive);
       store(work.path.instance + first, settled.instance);
     }
@@ -175,12 +204,12 @@ void journey(const Pass& pass) {
   PassedSurfaceFilter filter(shot.scene, pass.work.passed, pass.begin, nullptr);
 
   for (int bounces = 0;; ++bounces) {
-    if (pass.trace(kind, rays.part(pass.begin, pass.count()), Query::nearest) == 0) return;
-    if (shot.scene.lighting.has_studio_sky && shot.settings.aov == Aov::colour)
-      add_backdrop(pass, kind);
+    const RaySpan run = rays.part(pass.begin, pass.count());
+    if (pass.trace(kind, run, Query::nearest) == 0) return;
+    add_backdrop(pass, kind, run.t_max);
     const Found found = can_give_way(shot.scene.materials)
-                            ? find_surfaces<true>(pass, kind, bounces)
-                            : find_surfaces<false>(pass, kind, bounces);
+                            ? find_surfaces<true>(pass, kind, run, bounces)
+                            : find_surfaces<false>(pass, kind, run, bounces);
     if (shot.settings.aov != Aov::colour) return show_aov(pass);
     if (found.hits == 0) return;
 

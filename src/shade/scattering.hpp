@@ -16,6 +16,7 @@ struct BsdfSample {
   Vector origin, direction, tint;
   Float density;  ///< 0 for a mirror or glass, whose one direction no light sample can find.
   Media media;    ///< That the new ray is in.
+  Mask is_glass;  ///< Glass has reflected the ray or let it through.
   Mask passed_pane = mask_of(0);
 };
 
@@ -50,7 +51,7 @@ class Scatterer {
     if (any(is_glossy))
       direction = select(is_glossy, mirrored(-view_, visible_microfacet(u, v)), direction);
 
-    BsdfSample next{at_.before, {}, at_.look.colour, Float(0), media_};
+    BsdfSample next{at_.before, {}, at_.look.colour, Float(0), media_, is_glass};
     Vector side = at_.face_normal;
     if (any(is_glass)) {
       // A thin pane reflects as its front face would, but light leaves it unbent, in the medium

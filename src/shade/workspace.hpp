@@ -22,8 +22,9 @@ struct PathQueue {
   Vector3<Column<float, window_rays>> throughput;  ///< Of a shadow ray: the light that it brings.
   Column<float, window_rays> density;  ///< With which its direction was drawn; 0 after a mirror.
   Column<std::int32_t, window_rays> path;  ///< Its pixel's ray, plus `block_rays` for each sample.
-  /// A MediumStack for each path. Only scenes with glass use it.
-  Column<float, window_rays> media[max_nested_media];
+  /// Only scenes with glass use these two: a MediumStack for each path, and how often it has
+  /// bounced. What glass does is no bounce.
+  Column<float, window_rays> media[max_nested_media], bounces;
   PassedSurfaces<window_rays> passed;  ///< Only scenes with thin panes use it.
   int count;
 };
@@ -51,11 +52,11 @@ struct Workspace {
   /// For each shadow or occlusion ray, the share of light that translucent surfaces let through.
   Vector3<Column<float, window_rays>> transmittance;
 
-  /// For those of them that solid glass has stopped, and that are traced again.
+  /// For rays that are traced again, as solid glass or the back of a one-sided face stopped them.
   struct {
     Column<float, window_rays> t_max, distance;
     Column<std::int32_t, window_rays> primitive, instance;
-  } behind_glass;
+  } again;
 
   PathQueue paths[2], shadows[2];
   Column<Entry, window_rays> hits, spare_hits;

@@ -1,4 +1,5 @@
 // Surfaces that lie in exactly the same place: decals, cards, and glass that touches something.
+// Also the backs of one-sided faces.
 #include <algorithm>
 
 #include "core/appearance.hpp"
@@ -25,6 +26,12 @@ Object sheet(const ModelMaterial& material, bool faces_up = true) {
 /// It reflects nothing, so it looks the same in both ways of shading.
 ModelMaterial glowing(const Vec3f& emission, float alpha = 1) {
   return {.colour = {0, 0, 0, alpha}, .emission = emission, .blend = alpha < 1};
+}
+
+/// A sheet that faces down, and so shows its back to the camera above.
+Object one_sided_back(ModelMaterial material) {
+  material.one_sided = true;
+  return sheet(material, false);
 }
 
 Vec3 mean_colour(const Renderer& renderer, const RenderOptions& options) {
@@ -169,9 +176,110 @@ TEST_CASE("A card of two one-sided faces shows the one that faces the viewer") {
   expect_colour(scene, shading, {1, 0, 0});
   scene.camera = {{0, -3, 0}, {0, 1, 0}, 10};
   expect_colour(scene, shading, {0, 0, 1});
-  // A back that has no front beside it is not culled.
-  scene.objects.erase(scene.objects.begin());
+  // So does a mirror, although it culls nothing.
+  scene.camera = {{0, 1, 0}, {0, 1, 0}, 10};
+  scene.objects.push_back({Plane{{0, 2, 0}}, {.reflect = 1}});
   expect_colour(scene, shading, {1, 0, 0});
+}
+
+TEST_CASE("The camera sees through the back of a one-sided face") {
+  const Shading shading = GENERATE(Shading::phong, Shading::path);
+  const Object floor{Plane{{0, -1, 0}}, {.colour = {0, 255, 0}, .emit = 1}};
+  Scene scene{.camera = from_above, .objects = {one_sided_back(glowing({1, 0, 0})), floor}};
+  Vec3 expected{0, 1, 0};
+  SECTION("to what is behind it") {}
+  SECTION("to the sky") {
+    scene.objects.pop_back();
+    scene.ambient = {0.5, {0, 0, 255}, 0, Sky::studio};
+    expected = {0, 0, shading == Shading::path ? 0.1 : srgb_of(0.1)};
+  }
+  SECTION("but not beyond its far plane") { scene.camera.far_clip = 3.5, expected = {}; }
+  SECTION("and not to what is before its near plane") {
+    scene.objects.push_back({Plane{{0, 2, 0}}, {.colour = {0, 0, 0}}});
+    scene.camera.near_clip = 2;
+  }
+  SECTION("that is blended") { scene.objects[0] = one_sided_back(glowing({1, 0, 0}, 0.5)); }
+  SECTION("behind a blended one") {
+    scene.objects.push_back(sheet(glowing({0, 0, 1}, 0.25)));
+    std::get<Mesh>(scene.objects.back().shape).position.y = GENERATE(0, 1);
+    expected = {0, 0.75, 0.25};
+  }
+  SECTION("behind glass, or touching it") {
+    scene.objects.push_back(sheet({.transmission = 1, .ior = 1, .thin = GENERATE(false, true)}));
+    std::get<Mesh>(scene.objects.back().shape).position.y = GENERATE(0, 1);
+    if (shading == Shading::phong) expected.y = glass_passes;
+  }
+  SECTION("unless it is solid glass") {
+    scene.objects[0] =
+        one_sided_back({.colour = {1, 0, 1, 1}, .transmission = 1, .ior = 1, .thin = false});
+    expected.y = shading == Shading::phong ? glass_passes : 0;  // Only paths take its tint.
+  }
+  SECTION("but a mirror does not") {
+    scene.camera = {{0, 1, 0}, {0, 1, 0}, 10};
+    scene.objects.push_back({Plane{{0, 2, 0}}, {.reflect = 1}});
+    expected = {1, 0, 0};
+  }
+  expect_colour(scene, shading, expected);
+}
+
+TEST_CASE("A mirrored face keeps its front, whether it is merged or an instance") {
+  const bool faces_up = GENERATE(false, true), is_instance = GENERATE(false, true);
+  ModelMaterial red = glowing({1, 0, 0});
+  red.one_sided = true;
+  // The back on top makes the camera's rays go through the filter.
+  Scene scene{.camera = from_above,
+              .objects = {sheet(red, faces_up), one_sided_back(glowing({0, 0, 1}))}};
+  std::get<Mesh>(scene.objects[1].shape).position.y = 1;
+  if (is_instance) make_an_instance(scene, 0);
+  auto& data = std::get<Mesh>(scene.objects[0].shape).data;
+  MeshData mirrored = is_instance ? *data : MeshData{.parts = {{data}}};
+  mirrored.parts[0].matrix[0] = -1;
+  data = std::make_shared<MeshData>(mirrored);
+  const Renderer renderer(scene);
+  for (const Backend& backend : backends()) {
+    // The reference would test millions of faces for each ray.
+    if (!backend.available || (is_instance && backend.name == "reference")) continue;
+    CAPTURE(backend.name, faces_up, is_instance);
+    const Vec3 seen = mean_colour(renderer, options_for(std::string(backend.name), {16, 16}));
+    CHECK(seen == Vec3{faces_up ? 1.0 : 0.0, 0, 0});
+  }
+}
+
+TEST_CASE("A culled back still blocks light and queries") {
+  const Scene scene{.camera = from_above,
+                    .lights = {{{0, 5, 0}}},
+                    .objects = {one_sided_back(glowing({})), {Plane{{0, -1, 0}}}}};
+  const Renderer renderer(scene);
+  RaySet rays;
+  rays.add({-0.5, 1, 0.1}, {0, -1, 0});
+  for (const Backend& backend : backends()) {
+    if (!backend.available) continue;
+    const std::string name(backend.name);
+    CHECK(mean_colour(renderer, options_for(name, {16, 16})) == Vec3{});
+    CHECK(rays.trace(renderer, name).distance[0] == Approx(1));
+  }
+}
+
+TEST_CASE("Culling agrees with the reference where only some rays meet backs") {
+  Scene scene = random_scene(5, 12, 2);
+  scene.ambient.sky = Sky::studio;
+  Random random(1);
+  for (int i = 0; i < 30; ++i) {
+    Object face = one_sided_back({.colour = {1, 0.5, 0, 0.5}, .blend = i % 3 == 0});
+    Mesh& mesh = std::get<Mesh>(face.shape);
+    mesh.position = random.point(4), mesh.turn = random.point(180);
+    scene.objects.push_back(face);
+  }
+  const Renderer renderer(scene);
+  const Picture expected = picture_of(renderer, options_for("reference", {120, 75}));
+  for (const std::string& backend : simd_backends()) {
+    for (const Traversal traversal : traversals) {
+      CAPTURE(backend, traversal);
+      RenderOptions options = options_for(backend, {120, 75});
+      options.traversal = traversal;
+      CHECK(disagreement(picture_of(renderer, options), expected) <= allowed_disagreement);
+    }
+  }
 }
 
 }  // namespace raylane::test

@@ -63,6 +63,32 @@ TEST_CASE("A camera in glass sees the sky brighter by the square of the index") 
   expect_mean(scene, 0.2 * 1.2 * 1.2, 32, 1);
 }
 
+TEST_CASE("Glass takes none of a path's bounces") {
+  // Glass of index 1 neither bends nor reflects. Beyond it is a floor under a uniform sky.
+  Scene scene{
+      .ambient = {0.5}, .camera = {{0, 90, 0}, {0, -1, 0}, 0.1}, .objects = {{Plane{}, {grey}}}};
+  for (int ball = 0; ball < 20; ++ball)
+    scene.objects.push_back({Sphere{{0, 1.0 + 3 * ball, 0}, 1.9}, {.glass = 1}});
+  const Renderer renderer(scene);
+  const bool compaction = GENERATE(true, false);
+  for (const Backend& backend : backends()) {
+    if (!backend.available) continue;
+    CAPTURE(backend.name);
+    RenderOptions options = paths(std::string(backend.name), {32, 32}, 16, 1);
+    options.compaction = compaction;
+    CHECK(mean(light_of(renderer, options)) == Approx(0.5 * albedo).epsilon(0.03));
+    options.bounces = 0;
+    CHECK(mean(light_of(renderer, options)) == 0);
+  }
+}
+
+TEST_CASE("Five glass balls in a row vanish in a uniform sky, with the default bounces") {
+  Scene scene{.ambient = {0.6}, .camera = {{0, 0, -9}, {0, 0, 1}, 1}};
+  for (int ball = 0; ball < 5; ++ball)
+    scene.objects.push_back({Sphere{{0, 0, 3.0 * ball}, 2}, {.glass = 1.5}});
+  expect_mean(scene, 0.6, RenderOptions{}.bounces, 1);
+}
+
 TEST_CASE("Under Phong shading, glass is seen through whatever the mirror depth") {
   Scene scene{.camera = {{0, 0, -9}, {0, 0, 1}, 0.1},
               .objects = {{Plane{{0, 0, 20}, {0, 0, 1}}, {.emit = 1}}}};

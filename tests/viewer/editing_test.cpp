@@ -1,5 +1,7 @@
+#include <bit>
 #include <random>
 
+#include "core/camera.hpp"
 #include "core/mesh_instances.hpp"
 #include "core/shapes.hpp"
 #include "io/rt/elements.hpp"
@@ -346,6 +348,43 @@ TEST_CASE("saving a model writes a scene that refers to it") {
   }
   for (const Key& key : {undo_key, save_key}) v.tap(key);
   CHECK(load_scene(name).scene.value().objects.size() == 1);
+}
+
+TEST_CASE("saving keeps a light's cone, and a camera's roll and planes until it moves") {
+  const std::string options = " roll:30 near:1 far:99";
+  const std::string text = replaced(replaced(small_scene, "0,0,1 70", "0,0,1 70" + options),
+                                    "0.70 255,255,255", "0.70 255,255,255 spot:0,-1,0 cone:5,25");
+  const Key save_camera{.name = "S", .shift = true, .ctrl = true};
+  Viewer v(text);
+  for (const Key& key : {Key{.name = "Tab", .shift = true}, {"Up"}, {"]"}, save_camera}) v.tap(key);
+  CHECK(v.text() == replaced(replaced(text, "L 0,5,0", "L 0,5.2,0"), "1 70", "1 75"));
+  for (const Key& key : {Key{"F"}, save_camera}) v.tap(key);
+  CHECK(v.text().find("0,0,1 75\n") != std::string::npos);
+}
+
+TEST_CASE("saving a camera that looks almost straight down does not turn its picture") {
+  const Camera camera{.direction = {1e-9, -1, 0}, .roll = 90};
+  const Camera saved = tidied(camera, 1);
+  CHECK(length(CameraAxes(saved.direction, saved.roll).up -
+               CameraAxes(camera.direction, camera.roll).up) < 1e-6);
+}
+
+TEST_CASE("a click goes through the back of a one-sided face") {
+  const SceneFile folder("");
+  // One triangle around the origin. It faces +z, and so away from the camera.
+  std::ofstream("face.bin", std::ios::binary)
+      .write(std::bit_cast<std::array<char, 36>>(std::array<float, 9>{-1, -1, 0, 1, -1, 0, 0, 1, 0})
+                 .data(),
+             36);
+  std::ofstream("face.gltf") << R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}], "materials": [{}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"uri": "face.bin", "byteLength": 36}]})";
+  const bool is_turned = GENERATE(false, true);
+  Viewer v(small_scene + "obj face.gltf 0,0,-9 1 -" + (is_turned ? " turn:0,180,0" : ""));
+  v.trace();
+  CHECK(v.session.pick({80, 50})->point.z == Approx(is_turned ? -9 : -3).margin(0.01));
 }
 
 TEST_CASE("a model is placed under the pointer, and named from the scene's folder") {

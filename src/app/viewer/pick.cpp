@@ -2,6 +2,7 @@
 
 #include "query/backend.hpp"
 #include "query/environment.hpp"
+#include "shade/back_faces.hpp"
 #include "shade/shot.hpp"
 
 namespace raylane {
@@ -18,6 +19,8 @@ std::optional<Pick> pick(const World& world, const Vec3& origin, const Vec3& dir
   }
   kernel::RaySpan span = ray.from(world.eye_at(origin), kernel::widest);
   span.tie = kernel::picture_tie;
+  kernel::BackFaceFilter filter(top_level, world.picture().materials, span.direction, nullptr);
+  span.filter = &filter;
   choose_backend("auto").kernels->trace(top_level, span, kernel::Query::nearest, Traversal::single,
                                         query_scratch().traversal, nullptr);
   if (ray.primitive[0] == no_hit) return std::nullopt;

@@ -70,7 +70,8 @@ class Recorder final : public Observer {
     const auto is_live = [](float reach) { return reach > 0; };
     const auto live = int(std::count_if(rays.t_max, rays.t_max + rays.count, is_live));
     if (bounce_) (kind == RayKind::shadow ? bounce_->shadow_rays : bounce_->rays) += live;
-    if (!counts_) return nullptr;
+    if (!counts_ || (bounce_ && bounce_ - bounces_.data() > sheet_.measurement.greatest_depth))
+      return nullptr;
 
     int packets = 0;
     for (int i = 0; i < rays.count; i += lanes_)
@@ -169,7 +170,8 @@ RenderResult measure_frame(const World& world, const RenderOptions& options, Tar
                            Measurement* measurement) {
   if (!measurement) return render_frame(world, options, std::move(target));
   const auto [width, height] = options.size;
-  *measurement = {measurement->mode, std::move(measurement->only_blocks), measurement->kept_share};
+  *measurement = {measurement->mode, std::move(measurement->only_blocks), measurement->kept_share,
+                  measurement->greatest_depth};
   measurement->blocks.resize(std::size_t(blocks_along(width)) * blocks_along(height));
   if (measurement->mode == Measurement::Mode::count)
     measurement->pixels.resize(std::size_t(width) * height);

@@ -87,8 +87,9 @@ using Bounces = std::array<Bounce, limits::bounces + 1>;
 struct Measurement {
   enum class Mode { count, time };
   Mode mode = Mode::count;
-  std::vector<int> only_blocks{};  ///< If any, the others are not painted.
-  double kept_share = 0;           ///< Each ray's chance of being kept, when counting.
+  std::vector<int> only_blocks{};        ///< If any, the others are not painted.
+  double kept_share = 0;                 ///< Each ray's chance of being kept, when counting.
+  int greatest_depth = limits::bounces;  ///< The tracing of deeper rays of paths is not counted.
 
   Bounces bounces{};
   Counters counters{};                                ///< Mode::count: the sum of the blocks'.

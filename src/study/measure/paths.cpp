@@ -6,7 +6,8 @@ namespace raylane::study {
 namespace {
 
 /// The counters do not tell depths apart. But paths draw the same numbers whatever their limit, so
-/// what one more bounce adds to the counters is that bounce's own.
+/// what one more depth adds to the counters is that depth's own. Glass takes paths deeper than
+/// their bounces, so the counting has a limit too.
 void count_tracing(Experiment& experiment, std::vector<PathDepth>& depths) {
   constexpr std::size_t deepest = 16;
   RenderOptions options = experiment.frame.options;
@@ -15,7 +16,8 @@ void count_tracing(Experiment& experiment, std::vector<PathDepth>& depths) {
   Measurement counted{Measurement::Mode::count, experiment.pilot.sample(0, parts)};
   LaneCount before;
   for (std::size_t depth = 0; depth < std::min(depths.size(), deepest); ++depth) {
-    options.bounces = int(depth);
+    options.bounces = std::min(int(depth), experiment.frame.options.bounces);
+    counted.greatest_depth = int(depth);
     experiment.lab.paint(options, &counted);
     LaneCount all = tracing_stages(counted.counters[std::size_t(RayKind::primary)]);
     all += tracing_stages(counted.counters[std::size_t(RayKind::secondary)]);
