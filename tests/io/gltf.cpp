@@ -307,6 +307,9 @@ TEST_CASE("a skinned or morphed mesh stands in its rest pose") {
              R"([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"translation": [0, 0, 4]}])");
     file.set("/scenes/0/nodes", "[0, 1]").set("/skins", R"([{"joints": [1]}])");
     CHECK(near(file.corners(), {{0, 0, 4}, {1, 0, 4}, {0, 1, 4}}));
+    // Mirrored as a whole, it still faces +z.
+    file.set("/nodes/0/scale", "[-1, 1, 1]").set("/nodes/1/scale", "[-1, 1, 1]");
+    CHECK(near(file.corners(), {{0, 0, 4}, {0, 1, 4}, {-1, 0, 4}}));
   }
 }
 
@@ -483,6 +486,38 @@ TEST_CASE("a camera keeps its roll, and a spot light its cone") {
   CHECK(near({spot.direction}, {{0, -1, 0}}));
   CHECK(spot.inner_angle == Approx(30));
   CHECK(spot.outer_angle == Approx(45));
+
+  const fs::path saved = file.scratch.folder / "saved.rt";
+  REQUIRE(!save_scene(turned, saved));
+  const Scene opened = scene_of(load_scene(saved));
+  CHECK(near({CameraAxes(opened.camera.direction, opened.camera.roll).up}, {{-1, 0, 0}}));
+  CHECK((opened.camera.near_clip == 1 && std::isinf(opened.camera.far_clip)));
+  const Spot kept = opened.lights.at(0).spot.value_or(Spot{{}, 0, 0});
+  CHECK(near({kept.direction}, {spot.direction}));
+  CHECK((kept.inner_angle == spot.inner_angle && kept.outer_angle == spot.outer_angle));
+}
+
+TEST_CASE("a rough, black non-metal reflects 4% of the light") {
+  Gltf file;
+  file.set("@/material", "0");
+  file.set("/materials/0/pbrMetallicRoughness",
+           R"({"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0})");
+  const auto set = [&](const std::string& field, const char* value) {
+    file.set("/materials/0/" + field, value);
+  };
+  double green = 0;
+  SECTION("by default") { green = 0.04; }
+  SECTION("or less, if it says so") {
+    set("extensions/KHR_materials_specular/specularFactor", "0.5");
+    green = 0.02;
+  }
+  SECTION("a bright colour stays pure") { set("pbrMetallicRoughness/baseColorFactor/0", "0.2"); }
+  SECTION("a metal stays black") { set("pbrMetallicRoughness/metallicFactor", "1"); }
+  SECTION("so does glass") { set("extensions/KHR_materials_transmission/transmissionFactor", "1"); }
+  SECTION("and what is polished") { set("pbrMetallicRoughness/roughnessFactor", "0"); }
+  SECTION("and what glows") { set("emissiveFactor", "[1, 0, 0]"); }
+  SECTION("and what is unlit") { set("extensions/KHR_materials_unlit", "{}"); }
+  CHECK(file.appearance().materials.at(0)->colour[1] == Approx(green).margin(1e-6));
 }
 
 TEST_CASE("a material is one-sided unless it says otherwise") {

@@ -52,6 +52,24 @@ void add_sheen(const Json& sheen, ModelMaterial& m) {
   for (int i = 0; i < 3; ++i) m.colour[i] += (1 - m.colour[i]) * component(tint, i) / 5;
 }
 
+/// A non-metal also has a specular reflection that its base colour does not tint. That is all that
+/// shows the shape of black plastic. A rough surface spreads it much as it does diffuse light, so
+/// it is added to a dark colour, by the roughness. A brighter colour shows its shape by itself and
+/// would only be washed out, so what is added fades as the colour grows.
+void add_specular_reflectance(const Json& specular, ModelMaterial& m) {
+  // Fresnel's ((n − 1) / (n + 1))² for glTF's index of 1.5.
+  constexpr float reflectance = 0.04F;
+  // From here on, a colour gives at least five times as much light as the reflection does.
+  constexpr float bright = 5 * reflectance;
+  const float darkness = 1 - std::max({m.colour[0], m.colour[1], m.colour[2]}) / bright;
+  if (darkness <= 0) return;
+  const float strength = share(specular["specularFactor"].number(1)) * (1 - m.metallic) *
+                         (1 - m.transmission) * m.roughness;
+  const Vec3f added =
+      rgb_of(specular["specularColorFactor"], 1) * (reflectance * strength * darkness);
+  for (int i = 0; i < 3; ++i) m.colour[i] += component(added, i);
+}
+
 /// Names what the material asks for and ModelMaterial cannot hold. An extension whose factor is 0,
 /// as exporters often write them, asks for nothing.
 void report_unshown(const Json& source, const ModelMaterial& m, Omissions& omissions) {
@@ -110,12 +128,15 @@ Surface Materials::convert(const Json& source) {
   } else {
     read_metallic_roughness(source["pbrMetallicRoughness"], m, uv_sets);
   }
-  if (source.extension("KHR_materials_unlit")) m.metallic = 0;
+  const bool is_unlit = bool(source.extension("KHR_materials_unlit"));
+  if (is_unlit) m.metallic = 0;
   add_sheen(source.extension("KHR_materials_sheen"), m);
   read_emission(source, m, uv_sets);
   m.normal_map = texture(source["normalTexture"], uv_sets);
   m.normal_scale = float(std::clamp(source["normalTexture"]["scale"].number(1), -1e3, 1e3));
   read_transmission(source, m, uv_sets);
+  if (!is_unlit && m.emission == Vec3f{})
+    add_specular_reflectance(source.extension("KHR_materials_specular"), m);
 
   const auto alpha = AlphaMode(source["alphaMode"].choice({"OPAQUE", "MASK", "BLEND"}, "OPAQUE"));
   if (alpha == AlphaMode::mask)

@@ -244,6 +244,10 @@ Meshes convert_mesh(File& file, const Json& mesh, const Pose& pose, Materials& m
     if (!positions) continue;
     Indices corners = corners_of(primitive, positions->base.size(), primitives, reading.omissions);
     if (corners.empty()) continue;
+    if (pose.is_clockwise && primitive.mode != Mode::points) {
+      for (std::size_t first = 0; first < corners.size(); first += 3)
+        std::swap(corners[first + 1], corners[first + 2]);
+    }
 
     // A cloud has one material, so each stays a mesh of its own.
     Merger cloud;

@@ -12,6 +12,8 @@ namespace raylane::gltf {
 struct Pose {
   std::span<const double> weights;  ///< Of its morph targets.
   std::span<const Affine> joints;   ///< Empty if it has no skin.
+  /// A skin's node does not move it, but if that node mirrors, its faces wind clockwise.
+  bool is_clockwise = false;
 };
 
 using Meshes = std::vector<std::shared_ptr<const MeshData>>;

@@ -188,9 +188,9 @@ class ModelBuilder {
     const auto skin = node["skin"].index();
     const auto [joints, new_skin] = joints_.try_emplace(skin);
     if (new_skin && skin) joints->second = joints_of(file_.item("skins", *skin, "skin"));
-    const Pose pose{weights, joints->second};
+    const Pose pose{weights, joints->second, !joints->second.empty() && to_world.determinant() < 0};
     if (!pose.joints.empty()) to_world = {};  // Its joints alone place a skin.
-    const auto [entry, is_new] = meshes_.try_emplace({index, skin, weights});
+    const auto [entry, is_new] = meshes_.try_emplace({index, skin, weights, pose.is_clockwise});
     if (is_new) entry->second = convert_mesh(file_, mesh, pose, materials_, reading_, primitives_);
 
     const Copies copies(file_, node);
@@ -287,7 +287,7 @@ class ModelBuilder {
   std::map<std::size_t, const Affine*> to_world_;
   std::map<Skin, std::vector<Affine>> joints_;
   /// By mesh and pose.
-  std::map<std::tuple<std::size_t, Skin, std::vector<double>>, Meshes> meshes_;
+  std::map<std::tuple<std::size_t, Skin, std::vector<double>, bool>, Meshes> meshes_;
   std::size_t primitives_ = 0, name_bytes_ = 0;
   Model model_;
 };
