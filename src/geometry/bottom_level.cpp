@@ -207,20 +207,20 @@ BottomLevelBvh::BottomLevelBvh(std::span<const Placement> placements, const Loca
   }
   bounded_count = int(staging.bounded.size());
 
-  std::vector<bvh::LeafItems> groups;
-  tree = bvh::build_tree(staging.bounded, groups, thresholds.leaf_size);
-  opacities = opacities_of(placements, members, groups);
+  std::vector<bvh::LeafItems> leaf_items;
+  tree = bvh::build_tree(staging.bounded, leaf_items, thresholds.leaf_size);
+  opacities = opacities_of(placements, members, leaf_items);
   // Room for exactly these leaves, as they are most of the memory.
   std::array<std::size_t, Types::size> counts{};
-  for (const bvh::LeafItems& items : groups) ++counts[items[0].type()];
+  for (const bvh::LeafItems& items : leaf_items) ++counts[items[0].type()];
   Types::for_each(
       [&]<class S> { std::get<Types::index<S>>(leaves).reserve(counts[Types::index<S>]); });
-  for (std::size_t leaf = 0; leaf < groups.size(); ++leaf) {
+  for (std::size_t leaf = 0; leaf < leaf_items.size(); ++leaf) {
     // The leaves refer to the staged primitives in no useful order, so those of a later leaf are
     // prefetched.
-    for (const bvh::Item& item : groups[std::min(leaf + 2, groups.size() - 1)])
+    for (const bvh::Item& item : leaf_items[std::min(leaf + 2, leaf_items.size() - 1)])
       __builtin_prefetch(&staging.fields[item.index()]);
-    staging.pack(groups[leaf], *this);
+    staging.pack(leaf_items[leaf], *this);
   }
 
   std::ranges::stable_sort(staging.unbounded, {}, &bvh::Item::type);

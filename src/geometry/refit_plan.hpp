@@ -31,7 +31,7 @@ class RefitPlan {
 
  private:
   /// The area of all of a tree's boxes, over two things that scale with the mesh. The first rises
-  /// when faces are stretched across the mesh. The second rises when whole faces scatter, even if
+  /// when faces grow long and span the mesh. The second rises when whole faces scatter, even if
   /// that makes the root grow too.
   struct Cost {
     double over_root = 0, over_faces = 0;

@@ -10,7 +10,7 @@
 #include "query/point_order.hpp"
 #include "query/work_counter.hpp"
 #include "query/world.hpp"
-#include "trace/points/exact.hpp"
+#include "trace/points/float64.hpp"
 
 namespace raylane::query {
 namespace {
@@ -71,7 +71,7 @@ class ClosestFinder {
 
   /// A bound on the difference of two float64 distances to the same place, relative to the point's
   /// coordinates. Each has up to 16 roundings, in the matrix and in `nearest_on`.
-  static constexpr double exact_distance_error = 2 * 16 * 0x1p-53;
+  static constexpr double float64_distance_error = 2 * 16 * 0x1p-53;
 
   struct Found {
     Face face;
@@ -80,8 +80,8 @@ class ClosestFinder {
   };
 
   std::int64_t find(const Vec3* points, const std::size_t* indices, int count) const {
-    // The kernel's distances are rounded, so its search radius is widened by their error. The exact
-    // distance is compared with the caller's limit at the end.
+    // The kernel's distances are rounded, so its search radius is widened by their error. The
+    // float64 distance is compared with the caller's limit at the end.
     double max_distances[run_points], limits[run_points];
     for (int i = 0; i < count; ++i) {
       max_distances[i] = kernel::number_at(max_distance_, indices[i]);
@@ -103,7 +103,7 @@ class ClosestFinder {
       Found other[run_points];
       search(*no_area_, points, indices, limits, count, other);
       for (int i = 0; i < count; ++i) {
-        const double rounding = exact_distance_error * largest_component(points[i]);
+        const double rounding = float64_distance_error * largest_component(points[i]);
         if (other[i].distance + rounding < limits[i]) found[i] = other[i];
       }
     }

@@ -62,15 +62,9 @@ void WorkCounter::hand_over(int first, unsigned live) {
                 [&](int ray) { passages_[callers_index(ray)].route.handed_over = true; });
 }
 
-void WorkCounter::renumber(const kernel::Entry* sorted_from, int run_length) {
-  sorted_from_ = sorted_from;
-  run_length_ = run_length;
-}
-
 std::size_t WorkCounter::callers_index(int ray) const {
-  if (sorted_from_) ray = (sorted_from_[ray / run_length_].ray & -run_length_) + ray % run_length_;
-  if (entries_) ray = entries_[ray].ray;
-  return point_indices_ ? point_indices_[ray] : window_start_ + ray;
+  const int index = top_level_index(ray);
+  return point_indices_ ? point_indices_[index] : window_start_ + index;
 }
 
 void WorkCounter::add_tests(Stage stage, int ray, int count) {

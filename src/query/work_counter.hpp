@@ -51,8 +51,6 @@ class WorkCounter final : public kernel::RayProbe {
   void visit_node(int first, unsigned live) override;
   void take(Traversal traversal, Reason reason, int first, unsigned live) override;
   void hand_over(int first, unsigned live) override;
-  void renumber(const kernel::Entry* sorted_from, int run_length) override;
-  void redirect(const kernel::Entry* entries) override { entries_ = entries; }
 
  private:
   /// A ray's passage through its latest bottom-level tree.
@@ -73,10 +71,7 @@ class WorkCounter final : public kernel::RayProbe {
   LaneUseByStage& lane_use_;
   std::vector<Passage> passages_;
 
-  // From the kernel's numbers to the caller's, in the order in which they apply.
-  const kernel::Entry* sorted_from_ = nullptr;
-  int run_length_ = 1;
-  const kernel::Entry* entries_ = nullptr;
+  // From the top level's numbers to the caller's: for rays, and for points.
   std::size_t window_start_ = 0;
   const std::size_t* point_indices_ = nullptr;
 };

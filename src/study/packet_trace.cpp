@@ -252,8 +252,9 @@ class PacketRecorder final : public Observer, public Probe {
     if (lane == none) return;
     const kernel::InstanceVisit& visit = *rays.visit;
     const int entry = rays.index_before_sorting(ray);
-    const double in_top_level = double(t) / (visit.stretch ? visit.stretch[entry] : 1) +
-                                (visit.skipped ? visit.skipped[entry] : 0);
+    const double in_top_level =
+        double(t) / (visit.distance_scale ? visit.distance_scale[entry] : 1) +
+        (visit.skipped ? visit.skipped[entry] : 0);
     PacketTrace::Hit hit{lane, none, instance, primitive, in_top_level / top_level_.frame.scale,
                          fate};
     if (fate == HitFate::kept) {
@@ -287,8 +288,6 @@ class PacketRecorder final : public Observer, public Probe {
   void ray_test(Stage /*stage*/, int /*type*/, int /*ray*/, int /*busy*/, int /*lanes*/) override {}
   void lanes(Stage /*stage*/, int /*busy*/, int /*lanes*/, int /*width*/) override {}
   void visit_node(int /*first*/, unsigned /*live*/) override {}
-  void renumber(const kernel::Entry* /*sorted_from*/, int /*run_length*/) override {}
-  void redirect(const kernel::Entry* /*entries*/) override {}
 
  private:
   [[nodiscard]] int leg_number() const { return int(trace_.legs.size()) - 1; }

@@ -41,7 +41,7 @@ Verdict test_in_top_level(const InstanceVisit& visit, int ray, std::int32_t prim
                                     on_grid(exact_origin(visit.rays, entry.ray)),
                                     exact_direction(visit.rays, entry.ray));
   if (visit.skipped) verdict.t -= visit.skipped[ray];
-  if (visit.stretch) verdict.t *= visit.stretch[ray];
+  if (visit.distance_scale) verdict.t *= visit.distance_scale[ray];
   return verdict;
 }
 
@@ -49,7 +49,7 @@ bool ask_filter(const InstanceVisit& visit, int ray, std::int32_t primitive, con
                 float coverage) {
   const Entry entry = entry_of(visit, ray);
   double t = verdict.t;
-  if (visit.stretch) t /= visit.stretch[ray];
+  if (visit.distance_scale) t /= visit.distance_scale[ray];
   if (visit.skipped) t += visit.skipped[ray];
   return visit.rays.filter->accepts(
       {entry.ray, entry.key, primitive, float(t), coverage, verdict.touch, verdict.winding});

@@ -13,9 +13,9 @@ struct InstanceVisit {
   const RaySpan& rays;  ///< The top level's.
   /// Which ray each is, and in which instance. Null if all are in the first, in their order.
   const Entry* entries = nullptr;
-  /// A distance t in the top level is (t − `skipped`)·`stretch` in the instance. Null stands for 1
-  /// and for 0.
-  const float *stretch = nullptr, *skipped = nullptr;
+  /// A distance t in the top level is (t − `skipped`)·`distance_scale` in the instance. Null
+  /// stands for 1 and for 0.
+  const float *distance_scale = nullptr, *skipped = nullptr;
 };
 
 // In these, `ray` is an index among those of the visit, and distances are the instance's.

@@ -68,10 +68,13 @@ class Probe {
   /// A tile hands these rays, which it has taken, to a stream for one subtree. It may do so again.
   [[gnu::cold]] virtual void hand_over(int /*first*/, unsigned /*live*/) {}
   /// From now on the rays have been sorted: see RaySpan::sorted_from. Null ends that.
-  [[gnu::cold]] virtual void renumber(const kernel::Entry* sorted_from, int run_length) = 0;
+  [[gnu::always_inline]] void renumber(const kernel::Entry* sorted_from, int run_length) {
+    sorted_from_ = sorted_from;
+    run_length_ = run_length;
+  }
   /// From now on the rays are within instances: after any renumbering, ray i stands for the top
   /// level's ray `entries[i].ray`. Null ends that.
-  [[gnu::cold]] virtual void redirect(const kernel::Entry* entries) = 0;
+  [[gnu::always_inline]] void redirect(const kernel::Entry* entries) { entries_ = entries; }
 
   // For a probe that follows some rays through the trees. The span says whose rays these are. Its
   // `visit` is null in the top level, where a leaf is an instance.
@@ -83,6 +86,17 @@ class Probe {
                                         unsigned /*live*/, int /*place*/) {}
   [[gnu::cold]] virtual void hit(const kernel::RaySpan& /*rays*/, int /*ray*/,
                                  std::int32_t /*primitive*/, float /*t*/, HitFate /*fate*/) {}
+
+ protected:
+  /// A ray's index in the top level's span. It undoes sorting, and the entry into instances.
+  [[nodiscard]] int top_level_index(int ray) const {
+    const int unsorted = kernel::index_before_sorting(sorted_from_, run_length_, ray);
+    return entries_ ? entries_[unsorted].ray : unsorted;
+  }
+
+ private:
+  const kernel::Entry *sorted_from_ = nullptr, *entries_ = nullptr;
+  int run_length_ = 1;
 };
 
 }  // namespace raylane

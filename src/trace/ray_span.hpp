@@ -39,6 +39,14 @@ struct Entry {
   std::int32_t ray, key;
 };
 
+/// The index that a ray had before it was sorted: see RaySpan::sorted_from, which may be null.
+[[gnu::always_inline]] inline int index_before_sorting(const Entry* sorted_from, int run_length,
+                                                       int ray) {
+  if (!sorted_from) return ray;
+  const int within_run = run_length - 1;
+  return (sorted_from[ray >> __builtin_ctz(run_length)].ray & ~within_run) + (ray & within_run);
+}
+
 /// At most a window of rays, and their hits. A hit is an instance of the top level, a primitive of
 /// that instance's tree, and a distance. See PacketHits for its normal and barycentrics.
 struct RaySpan {
@@ -92,9 +100,7 @@ struct RaySpan {
   [[nodiscard, gnu::always_inline]] bool shares_origin() const { return origin.x == nullptr; }
 
   [[nodiscard, gnu::always_inline]] int index_before_sorting(int ray) const {
-    if (!sorted_from) return ray;
-    const int within_run = run_length - 1;
-    return (sorted_from[ray >> __builtin_ctz(run_length)].ray & ~within_run) + (ray & within_run);
+    return kernel::index_before_sorting(sorted_from, run_length, ray);
   }
 
   [[nodiscard, gnu::always_inline]] RaySpan part(int first, int length) const {

@@ -25,7 +25,7 @@ void trace_first_instance(const TopLevelBvh& top_level, const RaySpan& rays, Que
     inner.ignore = ignore;
   }
   trace(geometry, inner, query, traversal, scratch, probe);
-  if (!in_place && query == Query::nearest) unstretch(rays, scratch.top_level);
+  if (!in_place && query == Query::nearest) unscale_distances(rays, scratch.top_level);
 }
 
 void enter_with_all_rays(const TopLevelJob& job, InstanceEntry& entry, std::int32_t instance,

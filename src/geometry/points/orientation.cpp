@@ -89,7 +89,7 @@ void for_each_face_above(const BottomLevelBvh& bvh, Ref ref, const Vec3& origin,
 class Orienter {
  public:
   explicit Orienter(const ShapeSet& shapes)
-      : shapes_(shapes), mesh_(*shapes.triangles()), topology_(mesh_), members_(shapes.size()) {
+      : shapes_(shapes), mesh_(*shapes.triangles()), topology_(mesh_), faces_(shapes.size()) {
     find_patches_and_shells();
     find_borders();
     weigh_patches();
@@ -100,7 +100,7 @@ class Orienter {
 
   [[nodiscard]] Orientation result() const {
     const bool closed = std::ranges::all_of(shells_, &Shell::closed);
-    Orientation all{std::vector<Orientation::Face>(members_.size())};
+    Orientation all{std::vector<Orientation::Face>(faces_.size())};
     for_each_face([&](std::uint32_t face) {
       const Shell& shell = shells_[patch_of(face).shell];
       all.faces[face] = {std::int8_t(weight_of(face) * shell.turn),
@@ -111,22 +111,22 @@ class Orienter {
 
  private:
   /// A face's patch, and its sign relative to that patch's first face. A repeat has the sign 0.
-  struct Member {
+  struct FaceInPatch {
     std::uint32_t patch = 0;
     int sign = 0;
   };
 
   template <class Visit>
   void for_each_face(const Visit& visit) const {
-    for (std::uint32_t face = 0; face < members_.size(); ++face) {
+    for (std::uint32_t face = 0; face < faces_.size(); ++face) {
       if (topology_.copies[face].count > 0) visit(face);
     }
   }
   [[nodiscard]] const Patch& patch_of(std::uint32_t face) const {
-    return patches_[members_[face].patch];
+    return patches_[faces_[face].patch];
   }
   [[nodiscard]] int weight_of(std::uint32_t face) const {
-    return members_[face].sign * patch_of(face).weight;
+    return faces_[face].sign * patch_of(face).weight;
   }
   /// How the face was meant to wind. Where its copies disagree evenly, the first one decides.
   [[nodiscard]] int given_sign(std::uint32_t face) const {
@@ -134,7 +134,7 @@ class Orienter {
   }
 
   void find_patches_and_shells() {
-    SignedSets sets(members_.size());
+    SignedSets sets(faces_.size());
     // Neighbours wind alike if they run along their common edge in opposite directions.
     topology_.for_each_edge([&](HalfEdges edge) {
       if (edge.size() == 2)
@@ -142,7 +142,7 @@ class Orienter {
     });
     for_each_face([&](std::uint32_t face) {
       const auto [root, sign] = sets.find(face);
-      members_[face] = {root == face ? std::uint32_t(patches_.size()) : members_[root].patch, sign};
+      faces_[face] = {root == face ? std::uint32_t(patches_.size()) : faces_[root].patch, sign};
       if (root == face) patches_.push_back({.first_face = face});
     });
 
@@ -161,17 +161,17 @@ class Orienter {
     std::vector<bool> is_odd(patches_.size());
     topology_.for_each_edge([&](HalfEdges edge) {
       if (edge.size() == 1) {
-        Patch& patch = patches_[members_[edge[0].face].patch];
+        Patch& patch = patches_[faces_[edge[0].face].patch];
         patch.has_free_edge = shells_[patch.shell].has_free_edge = true;
       }
       if (edge.size() < 3) return;
       for (const auto& half : edge) {
-        const auto [patch, sign] = members_[half.face];
+        const auto [patch, sign] = faces_[half.face];
         patches_[patch].contacts.push_back({junction_count_, sign * half.direction()});
         is_odd[patch].flip();
       }
       for (const auto& half : edge) {
-        const std::uint32_t patch = members_[half.face].patch;
+        const std::uint32_t patch = faces_[half.face].patch;
         if (is_odd[patch]) patches_[patch].ends_at_junction = true;
         is_odd[patch] = false;
       }
@@ -181,11 +181,11 @@ class Orienter {
 
   void weigh_patches() {
     for_each_face([&](std::uint32_t face) {
-      Patch& patch = patches_[members_[face].patch];
+      Patch& patch = patches_[faces_[face].patch];
       if (topology_.copies[face].net != 0)
         patch.is_two_sided = shells_[patch.shell].is_two_sided = false;
       const auto [a, b, c] = mesh_.triangle(face, {});
-      patch.vote += members_[face].sign * given_sign(face) * length(cross(b - a, c - a));
+      patch.vote += faces_[face].sign * given_sign(face) * length(cross(b - a, c - a));
       for (std::int32_t* least : {&patch.least_copies, &shells_[patch.shell].least_copies})
         *least = std::min(*least, topology_.copies[face].count);
     });
@@ -269,7 +269,7 @@ class Orienter {
     if (bvh.tree.nodes.empty()) return Layer::open;
     int outward = 0, inward = 0;
     for_each_face_above(bvh, bvh.tree.root, bvh.frame.to_local(point), [&](std::uint32_t face) {
-      if (members_[face].sign == 0) return;
+      if (faces_[face].sign == 0) return;
       const Shell& shell = shells_[patch_of(face).shell];
       if (shell.layer == Layer::open) return;
       (shell.layer == Layer::outward ? outward : inward) +=
@@ -310,7 +310,7 @@ class Orienter {
   const ShapeSet& shapes_;
   const IndexedTriangles& mesh_;
   Topology topology_;
-  std::vector<Member> members_;
+  std::vector<FaceInPatch> faces_;
   std::vector<Patch> patches_;
   std::vector<Shell> shells_;
   std::uint32_t junction_count_ = 0;

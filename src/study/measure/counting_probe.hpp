@@ -67,30 +67,17 @@ class CountingProbe final : public Probe {
     for (; live != 0; live &= live - 1) leave_tile(route_of(first + std::countr_zero(live)));
   }
 
-  void renumber(const kernel::Entry* sorted_from, int run_length) override {
-    run_ = run_length;
-    from_ = sorted_from;
-  }
-
-  void redirect(const kernel::Entry* entries) override { entries_ = entries; }
-
  private:
   /// How a ray has been counted so far. It is taken again in each instance, but counts once.
   enum class Route : std::uint8_t { none, tile, other };
 
-  /// Undoes sorting, and the entry into instances.
-  [[nodiscard]] std::size_t original(int ray) const {
-    if (from_) ray = (from_[ray / run_].ray & -run_) + ray % run_;
-    return entries_ ? entries_[ray].ray : ray;
-  }
-
   Cost& cost_of(int ray) {
-    const std::size_t at = original(ray);
+    const std::size_t at = top_level_index(ray);
     return costs_[(owners_ ? owners_[at] : int(at)) % period_];
   }
 
   Route& route_of(int ray) {
-    const std::size_t at = original(ray);
+    const std::size_t at = top_level_index(ray);
     if (at >= routes_.size()) routes_.resize(2 * at + 1);
     return routes_[at];
   }
@@ -108,10 +95,9 @@ class CountingProbe final : public Probe {
 
   KindCounters* counters_ = nullptr;
   Cost* costs_ = nullptr;
-  int period_ = 1, run_ = 1, vector_lanes_ = 1;
+  int period_ = 1, vector_lanes_ = 1;
   std::vector<Route> routes_;
   const std::int32_t* owners_ = nullptr;
-  const kernel::Entry *from_ = nullptr, *entries_ = nullptr;
 };
 
 }  // namespace raylane

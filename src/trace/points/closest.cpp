@@ -13,7 +13,7 @@
 // worst case is a point that is equally far from much of the mesh, such as the centre of a ball.
 #include "core/thresholds.hpp"
 #include "trace/entry_points.hpp"
-#include "trace/points/exact.hpp"
+#include "trace/points/float64.hpp"
 #include "trace/points/shapes.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {

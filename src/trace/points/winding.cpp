@@ -15,7 +15,7 @@
 #include <numbers>
 
 #include "trace/entry_points.hpp"
-#include "trace/points/exact.hpp"
+#include "trace/points/float64.hpp"
 #include "trace/points/shapes.hpp"
 
 namespace raylane::kernel::RAYLANE_ISA {

@@ -255,7 +255,7 @@ class InstanceEntry {
     return select(steps > D(0.0), steps * D(1.0 - roundings(2)), D(0.0));
   }
 
-  /// Normalises a packet's directions, which the transform has stretched, and gives it its t_min
+  /// Normalises a packet's directions, which the transform has scaled, and gives it its t_min
   /// and t_max in the instance's units.
   void finish_packet(const RaySpan& inner, int first, const Vector& step) {
     const bool whole = is_whole_packet(first);
@@ -263,10 +263,10 @@ class InstanceEntry {
       if (whole) return load<Float>(values + entries_[first].ray);
       return from_lanes<Float>([&](int lane) { return values[entry_at(first + lane).ray]; });
     };
-    const Float stretch = length(step);
-    Mask sound = stretch > Float(0) && float_mask(lane_numbers() < Int(count_ - first));
-    store(own_.inner.direction, first, step * (Float(1) / max(stretch, Float(tiny))));
-    store(own_.stretch + first, stretch);
+    const Float distance_scale = length(step);
+    Mask sound = distance_scale > Float(0) && float_mask(lane_numbers() < Int(count_ - first));
+    store(own_.inner.direction, first, step * (Float(1) / max(distance_scale, Float(tiny))));
+    store(own_.stretch + first, distance_scale);
     if (inner.shares_origin()) {
       store(own_.skipped + first, Float(0));
     } else {
@@ -279,10 +279,11 @@ class InstanceEntry {
     const Float skipped = load<Float>(own_.skipped + first);
     const Float t_max =
         of_top_level(job_.rays.distance) * (query_ == Query::any ? 1 : job_.box_slack);
-    store(own_.inner.t_max + first, select(sound, (t_max - skipped) * stretch, Float(idle)));
+    store(own_.inner.t_max + first, select(sound, (t_max - skipped) * distance_scale, Float(idle)));
     if (inner.t_min) {
       const Float t_min = job_.rays.t_min ? of_top_level(job_.rays.t_min) : job_.t_min(0);
-      store(own_.inner.t_min + first, max(t_min * beyond_t_min - skipped, Float(0)) * stretch);
+      store(own_.inner.t_min + first,
+            max(t_min * beyond_t_min - skipped, Float(0)) * distance_scale);
     }
   }
 

@@ -8,7 +8,7 @@
 
 namespace raylane::kernel::RAYLANE_ISA {
 
-/// Whether the world is one instance, whose matrix stretches so evenly that it hardly magnifies
+/// Whether the world is one instance, whose matrix scales so evenly that it hardly magnifies
 /// float32's rounding.
 inline bool is_lone_instance(const TopLevelBvh& top_level) {
   if (top_level.instances.size() != 1) return false;
@@ -22,7 +22,7 @@ inline bool is_lone_instance(const TopLevelBvh& top_level) {
   return longest * longest * longest < most_ratio * abs(dot(x, cross(y, z)));
 }
 
-/// Fills `inner` with the rays in the instance's coordinates, and `stretch` with their scale.
+/// Fills `inner` with the rays in the instance's coordinates, and notes each one's distance scale.
 RAYLANE_HOT [[gnu::noinline]] inline RaySpan transform_all(const Instance& instance,
                                                            const RaySpan rays,
                                                            TopLevelScratch& own) {
@@ -45,25 +45,26 @@ RAYLANE_HOT [[gnu::noinline]] inline RaySpan transform_all(const Instance& insta
   }
 
   Vector direction{};
-  Float stretch(1);
+  Float distance_scale(1);
   for (int first = 0; first < rays.count; first += lanes) {
     if (first == 0 || !rays.shares_direction) {
       const Vector step = rows * load(rays.direction, first);
-      stretch = max(length(step), Float(tiny));
-      direction = step * (Float(1) / stretch);
+      distance_scale = max(length(step), Float(tiny));
+      direction = step * (Float(1) / distance_scale);
     }
     store(own.inner.direction, first, direction);
-    store(own.stretch + first, stretch);
-    store(own.inner.t_max + first, load<Float>(rays.t_max + first) * (stretch * rays.t_scale));
+    store(own.stretch + first, distance_scale);
+    store(own.inner.t_max + first,
+          load<Float>(rays.t_max + first) * (distance_scale * rays.t_scale));
     if (!inner.t_min) continue;
     const Float t_min = rays.t_min ? load<Float>(rays.t_min + first) : Float(rays.source.t_min);
-    store(own.inner.t_min + first, t_min * beyond_t_min * stretch);
+    store(own.inner.t_min + first, t_min * beyond_t_min * distance_scale);
   }
   return inner;
 }
 
 /// Takes the hits' distances back to the top level's units.
-inline void unstretch(const RaySpan rays, const TopLevelScratch& own) {
+inline void unscale_distances(const RaySpan rays, const TopLevelScratch& own) {
   for (int first = 0; first < rays.count; first += lanes)
     store(rays.distance + first,
           load<Float>(rays.distance + first) / load<Float>(own.stretch + first));

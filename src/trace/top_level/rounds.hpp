@@ -64,7 +64,7 @@ class TopLevelRounds {
   }
 
   /// Lists in `entries` each ray that has another instance to enter, and counts them. As in the
-  /// interleaved traversal, a group of rays take turns, so that no branch depends on one of them.
+  /// interleaved traversal, several rays take turns, so that no branch depends on one of them.
   /// What is left of their stacks is parked end to end, where the next round reads it in order.
   RAYLANE_HOT [[gnu::noinline]] int walk_to_next_instances(const std::int32_t* all_rays, int count,
                                                            int round) {

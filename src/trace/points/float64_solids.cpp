@@ -10,7 +10,7 @@
 #include <stdexcept>
 
 #include "geometry/distortion.hpp"
-#include "trace/points/exact.hpp"
+#include "trace/points/float64.hpp"
 
 namespace raylane::kernel {
 namespace {

@@ -1,4 +1,4 @@
-#include "trace/points/exact.hpp"
+#include "trace/points/float64.hpp"
 
 namespace raylane::kernel {
 
