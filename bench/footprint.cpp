@@ -7,7 +7,8 @@ namespace {
 
 std::size_t bytes_of(const BottomLevelBvh& g) {
   const auto held = [](const auto& array) { return array.capacity() * sizeof(array[0]); };
-  return held(g.tree.nodes) + held(g.tree.relative_leaf_size) + held(g.unbounded) + held(g.places) +
+  return held(g.tree.nodes) + held(g.tree.relative_leaf_size) + held(g.unbounded) +
+         held(*g.place_storage) +
          std::apply([&](const auto&... typed) { return (held(typed) + ...); }, g.leaves);
 }
 

@@ -30,11 +30,57 @@ bool is_huge(const Sphere& sphere) {
   return radius > huge_ratio && std::abs(length(sphere.centre) - radius) < radius / huge_ratio;
 }
 
-/// Float32 primitives with boxes, still in their own order. An item's index is its primitive.
-struct Staging {
+/// Rounds to multiples of `grid`, a power of two. Adding 1.5 × 2⁵² steps leaves no bit below a
+/// step.
+Triangle on_grid(const Triangle& triangle, double grid) {
+  const Vec3 shift = Vec3{1, 1, 1} * (0x1.8p52 * grid);
+  return {triangle.a + shift - shift, triangle.b + shift - shift, triangle.c + shift - shift};
+}
+
+}  // namespace
+
+/// Float32 primitives with boxes, still in their own order. An item's index is its place in that.
+struct BottomLevelBvh::Staging {
   HugeSpheres huge;
+  /// The primitives to stage, if the tree is for one chunk of a mesh. Otherwise it is empty.
+  std::span<const std::int32_t> chunk{};
   LargeArray<std::array<float, Types::most_fields>> fields{};
   LargeArray<bvh::Item> bounded{}, unbounded{};
+
+  [[nodiscard]] std::int32_t primitive_at(std::size_t index) const {
+    return chunk.empty() ? std::int32_t(index) : chunk[index];
+  }
+
+  /// `grid` is 0 for a mesh that has the tree to itself.
+  void add_triangles(const IndexedTriangles& mesh, const Affine& to_local, double grid,
+                     std::vector<Misfit>& misfits) {
+    Fit worst = Fit::good;
+    std::size_t worst_index = 0;
+    const std::size_t count = chunk.empty() ? mesh.faces->size() : chunk.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      const Triangle triangle = mesh.triangle(primitive_at(i), to_local);
+      const Fit fit =
+          add(grid > 0 ? on_grid(triangle, grid) : triangle, mesh.only_faces_of_no_area);
+      if (fit > worst) worst = fit, worst_index = fields.size() - 1;
+    }
+    if (worst != Fit::good)
+      misfits.push_back({primitive_at(worst_index), worst == Fit::out_of_range});
+  }
+
+  void add_loose_shapes(const Placement& placement, const LocalFrame& local,
+                        std::vector<Misfit>& misfits) {
+    const ShapeSet& shapes = *placement.shapes;
+    const auto add_shape = [&](const auto& shape) { return add(local.to_local(shape)); };
+    const std::size_t count = chunk.empty() ? shapes.size() : chunk.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int32_t own = primitive_at(i);
+      const bool hidden = shapes.opacity() && shapes.opacity()->hides_point(own);
+      const Fit fit =
+          hidden ? skip() : std::visit(add_shape, shapes.shape(own, placement.to_world));
+      if (fit != Fit::good)
+        misfits.push_back({primitive_at(fields.size() - 1), fit == Fit::out_of_range});
+    }
+  }
 
   template <class S>
   Fit add(const S& shape) {
@@ -87,9 +133,9 @@ struct Staging {
       ref = Ref(Types::index<S>, leaves.size(), int(items.size()) - 1);
       Leaf<S> leaf;
       for (int place = fan - 1; place >= 0; --place) {
-        const std::size_t primitive = items[place < ref.count() ? place : 0].index();
-        for (int f = 0; f < field_count<S>; ++f) leaf.fields[f][place] = fields[primitive][f];
-        leaf.primitive[place] = std::int32_t(primitive);
+        const std::size_t index = items[place < ref.count() ? place : 0].index();
+        for (int f = 0; f < field_count<S>; ++f) leaf.fields[f][place] = fields[index][f];
+        const std::int32_t primitive = leaf.primitive[place] = primitive_at(index);
         geometry.places[primitive] = Ref(ref.type(), ref.index(), place);
       }
       leaves.push_back(leaf);
@@ -98,42 +144,13 @@ struct Staging {
   }
 };
 
-/// Rounds to multiples of `grid`, a power of two. Adding 1.5 × 2⁵² steps leaves no bit below a
-/// step.
-Triangle on_grid(const Triangle& triangle, double grid) {
-  const Vec3 shift = Vec3{1, 1, 1} * (0x1.8p52 * grid);
-  return {triangle.a + shift - shift, triangle.b + shift - shift, triangle.c + shift - shift};
-}
+namespace {
 
-/// `grid` is 0 for a mesh that has the tree to itself.
-void stage_triangles(const IndexedTriangles& mesh, const Affine& to_local, double grid,
-                     Staging& staging, std::vector<Misfit>& misfits) {
-  Fit worst = Fit::good;
-  std::size_t worst_primitive = 0;
-  for (std::size_t face = 0, count = mesh.faces->size(); face < count; ++face) {
-    const Triangle triangle = mesh.triangle(face, to_local);
-    const Fit fit =
-        staging.add(grid > 0 ? on_grid(triangle, grid) : triangle, mesh.only_faces_of_no_area);
-    if (fit > worst) worst = fit, worst_primitive = staging.fields.size() - 1;
-  }
-  if (worst != Fit::good)
-    misfits.push_back({std::int32_t(worst_primitive), worst == Fit::out_of_range});
-}
-
-void stage_loose_shapes(const Placement& placement, const LocalFrame& frame, Staging& staging,
-                        std::vector<Misfit>& misfits) {
-  const ShapeSet& shapes = *placement.shapes;
-  const auto add = [&](const auto& shape) { return staging.add(frame.to_local(shape)); };
-  for (std::int32_t i = 0; i < shapes.size(); ++i) {
-    const bool hidden = shapes.opacity() && shapes.opacity()->hides_point(i);
-    const Fit fit = hidden ? staging.skip() : std::visit(add, shapes.shape(i, placement.to_world));
-    if (fit != Fit::good)
-      misfits.push_back({std::int32_t(staging.fields.size() - 1), fit == Fit::out_of_range});
-  }
-}
-
+/// `primitive_at(index)` gives an item's primitive.
+template <class PrimitiveAt>
 LeafOpacities opacities_of(std::span<const Placement> placements, const Members& members,
-                           std::span<const bvh::LeafItems> leaves) {
+                           std::span<const bvh::LeafItems> leaves,
+                           const PrimitiveAt& primitive_at) {
   LeafOpacities all;
   for (const Placement& placement : placements) {
     if (placement.shapes->opacity()) all.owners.push_back(placement.shapes->opacity());
@@ -144,10 +161,11 @@ LeafOpacities opacities_of(std::span<const Placement> placements, const Members&
     auto& [first, places] = all.of_leaf.emplace_back();
     first = all.faces.size();
     for (std::size_t place = 0; place < items.size(); ++place) {
-      const int member = members.of(items[place].index());
+      const std::int32_t primitive = primitive_at(items[place].index());
+      const int member = members.of(primitive);
       const Opacity* opacity = placements[member].shapes->opacity().get();
       if (!opacity) continue;
-      const auto face = opacity->of_face(items[place].index() - members.first_primitive(member));
+      const auto face = opacity->of_face(primitive - members.first_primitive(member));
       if (!face) continue;
       places |= 1U << place;
       all.faces.push_back(*face);
@@ -191,25 +209,41 @@ Members::Members(std::span<const Placement> members) : firsts_{0} {
 
 BottomLevelBvh::BottomLevelBvh(std::span<const Placement> placements, const LocalFrame& local,
                                HugeSpheres huge)
-    : frame(local), members(placements), places(members.first_primitive(members.size())) {
+    : frame(local),
+      members(placements),
+      place_storage(std::make_shared<LargeArray<Ref>>(members.first_primitive(members.size()))) {
   Staging staging{huge};
-  staging.fields.reserve(places.size());
-  staging.bounded.reserve(places.size());
+  build(placements, staging);
+}
+
+BottomLevelBvh::BottomLevelBvh(const Placement& placement, std::span<const std::int32_t> primitives,
+                               const LocalFrame& local,
+                               std::shared_ptr<LargeArray<Ref>> shared_places)
+    : frame(local), members({&placement, 1}), place_storage(std::move(shared_places)) {
+  Staging staging{HugeSpheres::bounded, primitives};
+  build({&placement, 1}, staging);
+}
+
+void BottomLevelBvh::build(std::span<const Placement> placements, Staging& staging) {
+  const std::size_t staged_count = staging.chunk.empty() ? places.size() : staging.chunk.size();
+  staging.fields.reserve(staged_count);
+  staging.bounded.reserve(staged_count);
   // Near 0, float32 would keep corners apart that differ only by float64's rounding. A member may
   // be far smaller than the typical shape's distance, which is 1.
   const double grid = placements.size() > 1 ? frame.corner_grid(0x1p-8) : 0;
   for (const Placement& placement : placements) {
     if (const IndexedTriangles* mesh = placement.shapes->triangles()) {
-      stage_triangles(*mesh, frame.after(placement.to_world), grid, staging, misfits);
+      staging.add_triangles(*mesh, frame.after(placement.to_world), grid, misfits);
     } else {
-      stage_loose_shapes(placement, frame, staging, misfits);
+      staging.add_loose_shapes(placement, frame, misfits);
     }
   }
   bounded_count = int(staging.bounded.size());
 
   std::vector<bvh::LeafItems> leaf_items;
   tree = bvh::build_tree(staging.bounded, leaf_items, thresholds.leaf_size);
-  opacities = opacities_of(placements, members, leaf_items);
+  opacities = opacities_of(placements, members, leaf_items,
+                           [&](std::size_t index) { return staging.primitive_at(index); });
   // Room for exactly these leaves, as they are most of the memory.
   std::array<std::size_t, Types::size> counts{};
   for (const bvh::LeafItems& items : leaf_items) ++counts[items[0].type()];
@@ -240,7 +274,7 @@ BottomLevelBvh::BottomLevelBvh(const LocalFrame& local, Members numbering,
       members(std::move(numbering)),
       tree(std::move(over_them)),
       bounded_count(count),
-      places(std::move(their_places)) {
+      place_storage(std::make_shared<LargeArray<Ref>>(std::move(their_places))) {
   std::get<Types::index<Triangle>>(leaves) = std::move(triangles);
   finish();
 }

@@ -95,7 +95,11 @@ struct LeafOpacities {
 struct BottomLevelBvh {
   /// Copies each member's shapes in under its matrix. Uses the threads of the current oneTBB arena.
   BottomLevelBvh(std::span<const Placement> placements, const LocalFrame& local, HugeSpheres huge);
-  /// From the parts that a refit has made, for `count` opaque triangles.
+  /// For one chunk of a mesh: see geometry/chunks.hpp. Its `primitives` keep their numbers, so all
+  /// the chunks share one array of places.
+  BottomLevelBvh(const Placement& placement, std::span<const std::int32_t> primitives,
+                 const LocalFrame& local, std::shared_ptr<LargeArray<Ref>> shared_places);
+  /// From the arrays that a refit has made, for `count` opaque triangles.
   BottomLevelBvh(const LocalFrame& local, Members numbering, LargeArray<Leaf<Triangle>> triangles,
                  bvh::Tree over_them, LargeArray<Ref> their_places, int count);
   BottomLevelBvh(const BottomLevelBvh&) = delete;
@@ -109,7 +113,8 @@ struct BottomLevelBvh {
   BoundingSphere sphere;
   std::vector<Ref> unbounded;  ///< Leaves outside the tree, which every ray is tested against.
   int bounded_count = 0;       ///< Primitives in the tree. Faces of no area are not.
-  LargeArray<Ref> places;      ///< Of each primitive in its leaf.
+  std::shared_ptr<LargeArray<Ref>> place_storage;
+  std::span<Ref> places = *place_storage;  ///< Of each primitive in its leaf.
   LeafOpacities opacities;
   std::vector<Misfit> misfits;  ///< Of a mesh's faces, only the worst.
 
@@ -143,6 +148,9 @@ struct BottomLevelBvh {
   }
 
  private:
+  struct Staging;
+  /// Builds the tree over the staged primitives, and packs its leaves.
+  void build(std::span<const Placement> placements, Staging& staging);
   /// Derives `bounds`, `sphere` and `arrays` from the tree and the leaves.
   void finish();
 };

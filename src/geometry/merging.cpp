@@ -2,18 +2,11 @@
 
 #include <unordered_map>
 
+#include "geometry/chunks.hpp"
 #include "geometry/distortion.hpp"
 
 namespace raylane {
 namespace {
-
-std::vector<Placement> picked(std::span<const Placement> placements,
-                              std::span<const std::int32_t> indices) {
-  std::vector<Placement> some;
-  some.reserve(indices.size());
-  for (const std::int32_t index : indices) some.push_back(placements[index]);
-  return some;
-}
 
 /// A stretched sphere is no sphere, so it can be hit only in its own coordinates.
 bool can_be_copied(const Placement& placement) {
@@ -23,43 +16,12 @@ bool can_be_copied(const Placement& placement) {
          (shapes->triangles() || keeps_angles(to_world));
 }
 
-/// Keeps the placements of those meshes whose extra copies cost least, as far as the budget goes.
-void keep_within_budget(std::span<const Placement> placements, std::vector<std::int32_t>& chosen,
-                        const Thresholds& tuning) {
-  std::unordered_map<const ShapeSet*, std::int64_t> uses;
-  for (const std::int32_t index : chosen) ++uses[placements[index].shapes.get()];
-  const auto cost_of = [&](const ShapeSet* shapes) { return (uses[shapes] - 1) * shapes->size(); };
-
-  // Meshes of equal cost are taken or left together, as their addresses have no repeatable order.
-  std::map<std::int64_t, std::int64_t> total_by_cost;
-  std::int64_t stored = 0;
-  for (const auto& [shapes, count] : uses) {
-    stored += shapes->size();
-    if (count < tuning.placements_never_copied) total_by_cost[cost_of(shapes)] += cost_of(shapes);
-  }
-  std::int64_t budget = std::min<std::int64_t>(
-      std::max<std::int64_t>(tuning.copies_per_stored_primitive * stored, tuning.least_copy_budget),
-      tuning.most_copy_budget);
-  std::int64_t highest_cost = 0;
-  for (const auto& [cost, total] : total_by_cost) {
-    budget -= total;
-    if (budget < 0) break;
-    highest_cost = cost;
-  }
-
-  std::int64_t room = limits::primitives + tuning.most_copy_budget;
-  std::erase_if(chosen, [&](std::int32_t index) {
-    const ShapeSet* shapes = placements[index].shapes.get();
-    return uses[shapes] >= tuning.placements_never_copied || cost_of(shapes) > highest_cost ||
-           (room -= shapes->size()) < 0;
-  });
-}
-
 /// Drops the placements that merging would make too coarse. In a shared tree, a corner is rounded
 /// to 2⁻²⁴ of its distance from the anchor. A mesh is merged if that distance is at most 256 times
 /// its own size, which keeps 16 bits for its shape. A mesh that lies among such meshes, as a door's
-/// handle does in a house, may be 4,096 sizes away and keep 12 bits. As instances, such parts would
-/// send every ray through the top level.
+/// handle does in a house, may be 4,096 sizes away and keep 12 bits. As instances, such meshes
+/// would send every ray through the top level. Nor may any of its components be too far for its
+/// size.
 void keep_precise(std::span<const Placement> placements, MergePlan& plan) {
   constexpr double sizes_if_alone = 256, sizes_if_surrounded = 4096;
   const auto box_of = [&](std::int32_t index) {
@@ -77,7 +39,10 @@ void keep_precise(std::span<const Placement> placements, MergePlan& plan) {
     const bool in_range =
         box.reach_from(plan.frame->anchor) * plan.frame->scale < LocalFrame::range;
     const bool surrounded = surroundings.gap_to(box.centre()) <= largest_component(box.diagonal());
-    return !(in_range && surrounded && sizes_away(box) <= sizes_if_surrounded);
+    if (!(in_range && surrounded && sizes_away(box) <= sizes_if_surrounded)) return true;
+    const ShapeSet& shapes = *placements[index].shapes;
+    const double own_size = largest_component(shapes.bounds().diagonal());
+    return has_component_smaller_than(shapes, own_size * sizes_away(box) / most_sizes_from_anchor);
   });
 }
 
@@ -122,6 +87,37 @@ std::optional<MergedGroup> carried_over(
 
 }  // namespace
 
+void keep_within_budget(std::span<const Placement> placements, std::vector<std::int32_t>& chosen,
+                        const Thresholds& tuning) {
+  std::unordered_map<const ShapeSet*, std::int64_t> uses;
+  for (const std::int32_t index : chosen) ++uses[placements[index].shapes.get()];
+  const auto cost_of = [&](const ShapeSet* shapes) { return (uses[shapes] - 1) * shapes->size(); };
+
+  // Meshes of equal cost are taken or left together, as their addresses have no repeatable order.
+  std::map<std::int64_t, std::int64_t> total_by_cost;
+  std::int64_t stored = 0;
+  for (const auto& [shapes, count] : uses) {
+    stored += shapes->size();
+    if (count < tuning.placements_never_copied) total_by_cost[cost_of(shapes)] += cost_of(shapes);
+  }
+  std::int64_t budget = std::min<std::int64_t>(
+      std::max<std::int64_t>(tuning.copies_per_stored_primitive * stored, tuning.least_copy_budget),
+      tuning.most_copy_budget);
+  std::int64_t highest_cost = 0;
+  for (const auto& [cost, total] : total_by_cost) {
+    budget -= total;
+    if (budget < 0) break;
+    highest_cost = cost;
+  }
+
+  std::int64_t room = limits::primitives + tuning.most_copy_budget;
+  std::erase_if(chosen, [&](std::int32_t index) {
+    const ShapeSet* shapes = placements[index].shapes.get();
+    return uses[shapes] >= tuning.placements_never_copied || cost_of(shapes) > highest_cost ||
+           (room -= shapes->size()) < 0;
+  });
+}
+
 MergePlan plan_merge(std::span<const Placement> placements,
                      std::span<const std::int32_t> candidates, Precision precision,
                      const Thresholds& tuning) {
@@ -147,6 +143,14 @@ MergedGroup merge(std::span<const Placement> placements, const MergePlan& plan) 
   const auto matrices = std::make_shared<std::vector<Affine>>();
   for (const Placement& member : members) matrices->push_back(member.to_world);
   return {std::make_shared<BottomLevelBvh>(members, frame, plan.huge), plan.placements, matrices};
+}
+
+std::vector<MergedGroup> copy_chunks(std::span<const Placement> placements, std::int32_t index) {
+  const auto matrix = std::make_shared<std::vector<Affine>>(1, placements[index].to_world);
+  std::vector<MergedGroup> groups;
+  for (const auto& tree : build_chunks(placements[index]))
+    groups.push_back({tree, {index}, matrix});
+  return groups;
 }
 
 std::vector<MergedGroup> surviving_groups(

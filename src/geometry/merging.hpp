@@ -18,10 +18,10 @@ struct MergePlan {
   HugeSpheres huge = HugeSpheres::bounded;
 };
 
-enum class Precision {
-  of_each_mesh,  ///< For queries, whose rays may start anywhere.
-  of_the_whole,  ///< For pictures, in which a small thing far from the rest is also small to see.
-};
+/// Keeps those `chosen` placements whose meshes' extra copies cost least, as far as the budget
+/// goes.
+void keep_within_budget(std::span<const Placement> placements, std::vector<std::int32_t>& chosen,
+                        const Thresholds& tuning);
 
 /// Chooses those of `candidates` that can be merged within the budget for copies, and with the
 /// given precision. `candidates` are indices of `placements`, in rising order.
@@ -31,6 +31,9 @@ MergePlan plan_merge(std::span<const Placement> placements,
 
 /// The plan has at least one placement. Uses the threads of the current oneTBB arena.
 MergedGroup merge(std::span<const Placement> placements, const MergePlan& plan);
+
+/// For a mesh that has chunks: a group of that one placement for each of them.
+std::vector<MergedGroup> copy_chunks(std::span<const Placement> placements, std::int32_t index);
 
 /// The groups of an earlier top level that still serve: those whose members are all still there,
 /// and have stood still or moved as one body. `index_now` takes the index of an earlier placement

@@ -1,5 +1,7 @@
 geometry_lib = static_library(
   'geometry',
+  'chunks.cpp',
+  'components.cpp',
   'local_frame.cpp',
   'merging.cpp',
   'opacity.cpp',
@@ -21,6 +23,7 @@ geometry_lib = static_library(
       'points/metric.cpp',
       'points/multipoles.cpp',
       'points/no_area.cpp',
+      'points/open_meshes.cpp',
       'points/orientation.cpp',
       'points/oriented_boxes.cpp',
       'points/topology.cpp',

@@ -6,6 +6,7 @@
 
 #include "bvh/refit.hpp"
 #include "core/thresholds.hpp"
+#include "geometry/chunks.hpp"
 
 namespace raylane {
 namespace {
@@ -148,7 +149,7 @@ RefitPlan::Cost RefitPlan::Cost::of(const BottomLevelBvh& geometry, double face_
 RefitPlan::RefitPlan(const ShapeSet& mesh)
     : tree_(mesh.tree()->tree),
       leaves_(std::get<Types::index<Triangle>>(mesh.tree()->leaves).size()),
-      places_(mesh.tree()->places) {
+      places_(*mesh.tree()->place_storage) {
   if (leaves_.empty()) return;
   const BottomLevelBvh& built = *mesh.tree();
   std::vector<bool> is_present(mesh.size());
@@ -167,6 +168,8 @@ RefitPlan::RefitPlan(const ShapeSet& mesh)
   for (std::int32_t face = 0; face < mesh.size(); ++face) {
     if (!is_present[face]) absent_faces_.push_back(face);
   }
+  for (const Component& each : all_components(mesh))
+    largest_faces_.push_back(each.largest_primitive);
   built_cost_ = Cost::of(built, face_area);
 }
 
@@ -193,8 +196,9 @@ std::shared_ptr<const BottomLevelBvh> RefitPlan::lend(
 
 std::shared_ptr<const BottomLevelBvh> RefitPlan::refit(const IndexedTriangles& pose) const {
   if (leaves_.empty()) return nullptr;
-  const Placement alone[]{{std::make_shared<ShapeSet>(pose)}};
-  const LocalFrame frame = LocalFrame::fitted_to(sample_of(alone));
+  const ShapeSet shapes(pose);
+  const Placement alone[]{Placement::borrowing(shapes)};
+  const LocalFrame frame = frame_of(shapes);
   const LeafWriter writer(pose, frame);
   const auto lacks_area = [&](std::int32_t face) { return writer.lacks_area(face); };
   if (!std::ranges::all_of(absent_faces_, lacks_area)) return nullptr;
@@ -235,6 +239,11 @@ std::shared_ptr<const BottomLevelBvh> RefitPlan::refit(const IndexedTriangles& p
     face_count += moved[i].count;
     face_area += face_areas[i];
   }
+  const auto is_far = [&](std::int32_t face) {
+    return is_too_far(sized_box_of(shapes, face), frame.anchor);
+  };
+  if (std::ranges::any_of(largest_faces_, is_far) && !chunks_of(shapes).empty()) return nullptr;
+
   bvh::refit(storage.tree, moved);
   auto refitted =
       std::make_unique<BottomLevelBvh>(frame, Members(alone), std::move(leaves),

@@ -18,8 +18,8 @@ class RefitPlan {
 
   /// A tree for the same faces in a new pose, in the frame that a build would choose. It is null if
   /// a build is needed: the tree would be poor, a face that it lacks has gained an area, all of a
-  /// leaf's have lost theirs, or a corner is out of range or not finite. Uses the threads of the
-  /// current oneTBB arena.
+  /// leaf's have lost theirs, a corner is out of range or not finite, or the pose needs chunks.
+  /// Uses the threads of the current oneTBB arena.
   [[nodiscard]] std::shared_ptr<const BottomLevelBvh> refit(const IndexedTriangles& pose) const;
 
   /// The faces of one leaf. Spare places repeat the first.
@@ -61,6 +61,8 @@ class RefitPlan {
   std::vector<LeafFaces> leaves_;
   LargeArray<Ref> places_;
   std::vector<std::int32_t> absent_faces_;  ///< They had no area, and so are in no leaf.
+  /// The largest face of each component. While none is too far from the anchor, no component is.
+  std::vector<std::int32_t> largest_faces_;
   Cost built_cost_;
 };
 

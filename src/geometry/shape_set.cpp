@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include "geometry/bottom_level.hpp"
+#include "geometry/chunks.hpp"
 
 namespace raylane {
 namespace {
@@ -22,24 +23,20 @@ S transformed(S shape, const Affine& transform) {
 }
 
 /// Whether every edge belongs to an even number of faces. Each vertex is hashed by its cell in a
-/// grid of about 2²⁰ cells a side, which welds vertices that nearly coincide. An edge that two
+/// grid with about 2²⁰ cells to `size`, which welds vertices that nearly coincide. An edge that two
 /// faces share then cancels out of the exclusive or of all the edges' hashes.
-bool has_only_paired_edges(const IndexedTriangles& mesh) {
+bool has_only_paired_edges(const IndexedTriangles& mesh, const Box& box, double size) {
   const auto mixed = [](std::uint64_t x) {
     for (int round = 0; round < 2; ++round) x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
     return x ^ x >> 29;
   };
-  Box box;
-  for (const auto& corners : *mesh.faces) {
-    for (const std::uint32_t corner : corners) box.grow(mesh.vertex(corner));
-  }
   // Not a round number, so that vertices at round places do not lie on the borders of cells.
-  const double cells = 0x1.3c6ef3p20 / largest_component(box.diagonal());
+  const double cells = 0x1.3c6ef3p20 / size;
   std::vector<std::uint64_t> hashes(mesh.vertex_count());
   for (std::size_t i = 0; i < hashes.size(); ++i) {
     const Vec3 cell = (mesh.vertex(i) - box.low) * cells + Vec3{0.5, 0.5, 0.5};
-    const auto whole = [](double x) { return x >= 0 && x < 0x1p21 ? std::uint64_t(x) : 0; };
-    hashes[i] = mixed(1 + (whole(cell.x) | whole(cell.y) << 21 | whole(cell.z) << 42));
+    const auto whole = [](double x) { return x >= 0 && x < 0x1p62 ? std::uint64_t(x) : 0; };
+    hashes[i] = mixed(whole(cell.x) + mixed(whole(cell.y) + mixed(whole(cell.z) + 1)));
   }
   const auto edge = [&](std::uint32_t a, std::uint32_t b) {
     return hashes[a] == hashes[b] ? 0 : mixed(hashes[a] + hashes[b]);
@@ -81,9 +78,8 @@ const std::shared_ptr<const BottomLevelBvh>& ShapeSet::tree() const {
   std::call_once(tree_once_, [this] {
     // While it waits for its helpers, this thread must not take up a task that asks for this tree.
     tbb::this_task_arena::isolate([this] {
-      const Placement alone[]{{{std::shared_ptr<void>(), this}}};
-      tree_ = std::make_shared<BottomLevelBvh>(alone, LocalFrame::fitted_to(sample_of(alone)),
-                                               HugeSpheres::bounded);
+      const Placement alone[]{Placement::borrowing(*this)};
+      tree_ = std::make_shared<BottomLevelBvh>(alone, frame_of(*this), HugeSpheres::bounded);
     });
     has_tree_.store(true, std::memory_order_release);
   });
@@ -105,10 +101,26 @@ const Box& ShapeSet::bounds() const {
 
 bool ShapeSet::closed() const {
   std::call_once(closed_once_, [this] {
-    closed_ = triangles() ? has_only_paired_edges(triangles_)
-                          : size_ == 0 || !std::holds_alternative<Triangle>(loose_.at(0));
+    if (!triangles()) {
+      closed_ = size_ == 0 || !std::holds_alternative<Triangle>(loose_.at(0));
+      return;
+    }
+    // On a grid that suits the whole mesh, a small chunk would be welded into one point.
+    const double whole = largest_component(bounds().diagonal());
+    const double size = chunks_of(*this).empty()
+                            ? whole
+                            : std::max(smallest_component_size(*this), whole / LocalFrame::range);
+    closed_ = has_only_paired_edges(triangles_, bounds(), size);
   });
   return closed_;
+}
+
+std::vector<Placement> picked(std::span<const Placement> placements,
+                              std::span<const std::int32_t> indices) {
+  std::vector<Placement> some;
+  some.reserve(indices.size());
+  for (const std::int32_t index : indices) some.push_back(placements[index]);
+  return some;
 }
 
 bool keeps_angles(const Affine& transform) {

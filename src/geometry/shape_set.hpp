@@ -15,6 +15,7 @@ namespace raylane {
 struct BottomLevelBvh;
 class Opacity;
 struct Orientation;
+struct Chunk;
 
 /// A triangle that has none is in no leaf.
 inline bool has_area(const Triangle& t) {
@@ -81,8 +82,14 @@ class ShapeSet {
   [[nodiscard]] const Box& bounds() const;
 
   /// Whether each edge has an even number of faces, or the shapes are solids. Vertices within about
-  /// a millionth of the mesh's size count as one.
+  /// a millionth of the mesh's size count as one. If it has chunks, that is its smallest
+  /// component's size.
   [[nodiscard]] bool closed() const;
+
+  // See geometry/components.hpp and geometry/chunks.hpp.
+  BuiltOnce<double> smallest_primitive, smallest_component;
+  BuiltOnce<std::vector<Chunk>> chunks;
+  BuiltOnce<std::vector<std::shared_ptr<const BottomLevelBvh>>> chunk_trees;
 
   // For point queries: see geometry/points/.
   BuiltOnce<Orientation> orientation;
@@ -105,7 +112,18 @@ class ShapeSet {
 struct Placement {
   std::shared_ptr<const ShapeSet> shapes;
   Affine to_world{};
+
+  bool operator==(const Placement&) const = default;
+
+  /// In their own coordinates. It does not keep the shapes alive.
+  static Placement borrowing(const ShapeSet& shapes) {
+    return {{std::shared_ptr<void>(), &shapes}};
+  }
 };
+
+/// The placements that have these indices.
+std::vector<Placement> picked(std::span<const Placement> placements,
+                              std::span<const std::int32_t> indices);
 
 /// Whether the transform only turns, mirrors, moves and scales evenly, so that a sphere stays one.
 bool keeps_angles(const Affine& transform);

@@ -1,9 +1,11 @@
 #include "geometry/top_level.hpp"
 
 #include <numeric>
+#include <stdexcept>
 
 #include <tbb/parallel_for_each.h>
 
+#include "geometry/chunks.hpp"
 #include "geometry/distortion.hpp"
 #include "geometry/merging.hpp"
 
@@ -107,7 +109,8 @@ bool is_in_range(const Vector3<Vec3>& m) {
 /// Decides what becomes of each placement that is in no group.
 class LonePlacements {
  public:
-  explicit LonePlacements(TopLevelBvh& top) : placements_(*top.placements) {
+  LonePlacements(TopLevelBvh& top, Precision precision)
+      : placements_(*top.placements), precision_(precision) {
     std::int64_t flattened_primitives = 0;
     for (const std::int32_t index : ungrouped(placements_.size(), top.groups)) {
       const auto& [shapes, to_world] = placements_[index];
@@ -126,12 +129,16 @@ class LonePlacements {
         continue;
       }
       flattened_primitives += shapes->size();
-      if (flattened_primitives <= limits::primitives) {
-        // The matrix has no usable inverse to transform rays by, so the triangles are transformed
-        // instead, as a group of one.
-        top.groups.push_back(merge(placements_, {{index}}));
-      } else {
+      if (flattened_primitives > limits::primitives) {
         top.left_out.push_back(index);
+        continue;
+      }
+      // The matrix has no usable inverse to transform rays by, so the triangles are transformed
+      // instead, as a group of one.
+      if (has_chunks(*shapes)) {
+        std::ranges::move(copy_chunks(placements_, index), std::back_inserter(top.groups));
+      } else {
+        top.groups.push_back(merge(placements_, {{index}}));
       }
     }
   }
@@ -145,19 +152,33 @@ class LonePlacements {
     }
     std::ranges::sort(unbuilt);
     unbuilt.erase(std::ranges::unique(unbuilt).begin(), unbuilt.end());
-    tbb::parallel_for_each(unbuilt, [](const ShapeSet* shapes) { (void)shapes->tree(); });
+    tbb::parallel_for_each(unbuilt, [this](const ShapeSet* shapes) { (void)trees_of(*shapes); });
 
     for (const std::int32_t& index : indices_) {
       const auto& [shapes, to_world] = placements_[index];
       const auto thick = thickened_.find(index);
-      drafts.push_back({shapes->tree().get(),
-                        thick == thickened_.end() ? &to_world : &thick->second,
-                        {&index, 1}});
+      const Affine* matrix = thick == thickened_.end() ? &to_world : &thick->second;
+      for (const auto& tree : trees_of(*shapes))
+        drafts.push_back({tree.get(), matrix, {&index, 1}});
+      if (std::ssize(drafts) > limits::parts && has_chunks(*shapes)) {
+        throw std::invalid_argument(
+            "A world has at most 10,000,000 instances, and a mesh of small shapes that lie far "
+            "apart counts as several");
+      }
     }
   }
 
  private:
+  [[nodiscard]] bool has_chunks(const ShapeSet& shapes) const {
+    return precision_ == Precision::of_each_mesh && !chunks_of(shapes).empty();
+  }
+  [[nodiscard]] std::span<const Trees::value_type> trees_of(const ShapeSet& shapes) const {
+    if (has_chunks(shapes)) return trees_of_chunks(shapes);
+    return {&shapes.tree(), 1};
+  }
+
   const std::vector<Placement>& placements_;
+  Precision precision_;
   std::vector<std::int32_t> indices_;
   std::map<std::int32_t, Affine> thickened_;
 };
@@ -165,10 +186,10 @@ class LonePlacements {
 }  // namespace
 
 TopLevelBvh::TopLevelBvh(Placements placed, std::vector<MergedGroup> merged,
-                         const std::optional<LocalFrame>& fixed_frame)
+                         const std::optional<LocalFrame>& fixed_frame, Precision precision)
     : placements(std::move(placed)), groups(std::move(merged)), locations(placements->size()) {
   // List the instances, in the order that the header describes.
-  const LonePlacements lone(*this);
+  const LonePlacements lone(*this, precision);
   std::vector<Draft> drafts;
   drafts.reserve(placements->size());
   for (const MergedGroup& group : groups)
@@ -242,8 +263,11 @@ TopLevelBvh::TopLevelBvh(Placements placed, std::vector<MergedGroup> merged,
 std::int32_t TopLevelBvh::primitive_in(std::int32_t instance, query::Face face) const {
   if (face.instance < 0 || face.instance >= std::ssize(locations)) return no_hit;
   const Location& location = locations[face.instance];
-  const bool is_there = location.instance == instance && face.face >= 0 &&
-                        face.face < (*placements)[face.instance].shapes->size();
+  // All the chunks of a mesh number their primitives as the mesh does.
+  const bool has_placement =
+      location.instance == instance || members[instances[instance].first_member] == face.instance;
+  const bool is_there =
+      has_placement && face.face >= 0 && face.face < (*placements)[face.instance].shapes->size();
   return is_there ? location.first_primitive + face.face : no_hit;
 }
 

@@ -2,7 +2,8 @@
 /// under a transform. It is all that rays can hit.
 ///
 /// The caller's placements are not the same as these instances. A placement that stands alone is an
-/// instance of its mesh's own tree. Placements that have been merged share one instance. So the
+/// instance of its mesh's own tree. Placements that have been merged share one instance, and one
+/// whose mesh is divided into chunks has an instance for each. So the
 /// kernels know a hit by its instance and primitive, and `face_of` gives the caller's numbers.
 #pragma once
 
@@ -16,7 +17,12 @@ namespace raylane {
 struct Metric;
 struct TopLevelMultipoles;
 
-/// Placements whose shapes have been copied into one tree.
+enum class Precision {
+  of_each_mesh,  ///< For queries, whose rays may start anywhere.
+  of_the_whole,  ///< For pictures, in which a small thing far from the rest is also small to see.
+};
+
+/// Placements whose shapes have been copied into one tree. They are its *members*.
 struct MergedGroup {
   std::shared_ptr<const BottomLevelBvh> bvh;
   std::vector<std::int32_t> placements;  ///< One for each member of the tree, in rising order.
@@ -42,9 +48,11 @@ struct TopLevelBvh {
   using Placements = std::shared_ptr<const std::vector<Placement>>;
 
   /// Each placement that is in none of `merged` becomes an instance of its own. Rays are given in
-  /// `fixed_frame`, or else in one that this chooses. Uses the threads of the current oneTBB arena.
+  /// `fixed_frame`, or else in one that this chooses. Meshes are divided into chunks only for
+  /// Precision::of_each_mesh. Uses the threads of the current oneTBB arena.
   TopLevelBvh(Placements placed, std::vector<MergedGroup> merged,
-              const std::optional<LocalFrame>& fixed_frame = {});
+              const std::optional<LocalFrame>& fixed_frame = {},
+              Precision precision = Precision::of_the_whole);
 
   Placements placements;
   std::vector<MergedGroup> groups;
@@ -68,7 +76,7 @@ struct TopLevelBvh {
 
   std::vector<std::int32_t> members;  ///< The placements of each instance, one after another.
 
-  /// Where a placement's primitives are.
+  /// Where a placement's primitives are. If it has chunks, this is about one of them.
   struct Location {
     std::int32_t instance = no_hit;  ///< Stays so if there is nothing to hit.
     std::int32_t first_primitive = 0;

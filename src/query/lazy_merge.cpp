@@ -31,6 +31,12 @@ std::vector<MergedGroup> groups_that_serve(const TopLevelBvh& earlier,
   });
 }
 
+std::shared_ptr<const TopLevelBvh> top_level_of(TopLevelBvh::Placements placements,
+                                                std::vector<MergedGroup> groups) {
+  return std::make_shared<const TopLevelBvh>(std::move(placements), std::move(groups), std::nullopt,
+                                             Precision::of_each_mesh);
+}
+
 }  // namespace
 
 LazyMerge::LazyMerge(std::vector<Placement> placements, When when)
@@ -43,8 +49,8 @@ LazyMerge::LazyMerge(std::vector<Placement> placements, When when)
         plan_merge(placements, ungrouped(placements.size(), {}), Precision::of_each_mesh);
     if (plan.placements.size() > 1) groups.push_back(merge(placements, plan));
   }
-  adopt(std::make_shared<TopLevelBvh>(
-      std::make_shared<const std::vector<Placement>>(std::move(placements)), std::move(groups)));
+  adopt(top_level_of(std::make_shared<const std::vector<Placement>>(std::move(placements)),
+                     std::move(groups)));
 }
 
 LazyMerge::LazyMerge(const LazyMerge& earlier, std::vector<Placement> placements)
@@ -66,8 +72,8 @@ LazyMerge::LazyMerge(const LazyMerge& earlier, std::vector<Placement> placements
     std::vector<MergedGroup> shared = groups_that_serve(*latest_merged, placements);
     if (largest_of(shared) > largest_of(groups)) groups = std::move(shared);
   }
-  adopt(std::make_shared<TopLevelBvh>(
-      std::make_shared<const std::vector<Placement>>(std::move(placements)), std::move(groups)));
+  adopt(top_level_of(std::make_shared<const std::vector<Placement>>(std::move(placements)),
+                     std::move(groups)));
 }
 
 void LazyMerge::adopt(std::shared_ptr<const TopLevelBvh> version) const {
@@ -129,10 +135,8 @@ bool LazyMerge::review(Account& account, std::int64_t expected,
   if (paid < price) return false;
 
   account.entries = 0;
-  auto merged = with_threads(threads, [&] {
-    return std::make_shared<const TopLevelBvh>(now.placements,
-                                               std::vector{merge(placements, plan)});
-  });
+  auto merged = with_threads(
+      threads, [&] { return top_level_of(now.placements, {merge(placements, plan)}); });
   // The new frame may not hold an instance that the old one did.
   if (!merged->left_out.empty()) {
     account.next_review = std::numeric_limits<std::int64_t>::max();

@@ -7,14 +7,25 @@ namespace {
 
 using kernel::number_at, kernel::vector_at;
 
-/// A mesh's tree is built with it, so that placing it in a world is quick.
+void require_in_range(const BottomLevelBvh& tree) {
+  require(std::ranges::none_of(tree.misfits, &Misfit::left_out),
+          "Some shapes lie too far from the rest for float32");
+  require(has_usable_size(tree.frame),
+          "The mesh's size is not within 1e-30 to 1e30, so float32 cannot hold its distances");
+}
+
+/// A mesh's tree, or those of its chunks, are built with it, so that placing it in a world is
+/// quick.
 void build_tree(const ShapeSet& shapes, int threads) {
   require(threads >= 0, "The number of threads is negative");
-  if (!shapes.has_tree()) with_threads(threads, [&] { return shapes.tree(); });
-  require(std::ranges::none_of(shapes.tree()->misfits, &Misfit::left_out),
-          "Some shapes lie too far from the rest for float32");
-  require(has_usable_size(shapes.tree()->frame),
-          "The mesh's size is not within 1e-30 to 1e30, so float32 cannot hold its distances");
+  const DefaultFloatMode mode;
+  if (chunks_of(shapes).empty()) {
+    if (!shapes.has_tree()) with_threads(threads, [&] { return shapes.tree(); });
+    require_in_range(*shapes.tree());
+    return;
+  }
+  for (const auto& tree : with_threads(threads, [&] { return trees_of_chunks(shapes); }))
+    require_in_range(*tree);
 }
 
 void require_few(std::size_t faces) {
@@ -137,9 +148,10 @@ Mesh Mesh::deformed(const Vectors& vertices, int threads) const {
   const IndexedTriangles mesh = with_vertices(old->faces, vertices);
   require(threads >= 0, "The number of threads is negative");
   const std::shared_ptr<const RefitPlan> plan = state_->refit_plan();
-  if (auto tree = with_threads(threads, [&] { return plan->refit(mesh); })) {
+  if (auto tree = with_threads(threads, [&] { return plan ? plan->refit(mesh) : nullptr; })) {
     const auto refitted = std::make_shared<State>(mesh, nullptr, std::move(tree));
     refitted->set_refit_plan(plan);
+    refitted->chunks.get([] { return std::vector<Chunk>(); });  // The refit has made sure of that.
     return {refitted, threads};
   }
   require_sound_corners(mesh);

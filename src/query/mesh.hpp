@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "geometry/chunks.hpp"
 #include "geometry/refit_plan.hpp"
 #include "query/environment.hpp"
 #include "trace/query.hpp"
@@ -13,9 +14,10 @@ struct Mesh::State : ShapeSet {
   using ShapeSet::ShapeSet;
 
   /// The plan with which to deform this mesh. That of a mesh that was built is made on first use.
+  /// A mesh that has chunks cannot make one, so it may be null.
   [[nodiscard]] std::shared_ptr<const RefitPlan> refit_plan() const {
     const std::scoped_lock lock(plan_mutex_);
-    if (!plan_) plan_ = std::make_shared<RefitPlan>(*this);
+    if (!plan_ && chunks_of(*this).empty()) plan_ = std::make_shared<RefitPlan>(*this);
     return plan_;
   }
   void set_refit_plan(std::shared_ptr<const RefitPlan> plan) const {

@@ -5,6 +5,7 @@ query_lib = static_library(
   'crossings.cpp',
   'lazy_merge.cpp',
   'mesh.cpp',
+  'open_layer.cpp',
   'point_order.cpp',
   'points.cpp',
   'scene_world.cpp',

@@ -20,6 +20,7 @@ struct PointContext {
   const kernel::Kernels& kernels;
   const TopLevelBvh& top_level;
   int threads;
+  std::size_t count;  ///< Of all the points that are about to be answered.
   WorkCounter* counter = nullptr;
 };
 
@@ -206,12 +207,17 @@ class ClosestFinder {
 /// precisely.
 class WindingFinder {
  public:
-  explicit WindingFinder(const PointContext& context)
+  WindingFinder(const PointContext& context, const OpenLayer& open_layer)
       : kernels_(context.kernels),
-        top_(context.top_level),
         counter_(context.counter),
-        multipoles_(top_.multipoles.get(
-            [&] { return with_threads(context.threads, [&] { return multipoles_of(top_); }); })) {}
+        open_world_(open_layer.world(*context.top_level.placements, context.threads)),
+        own_(context.top_level, context.threads),
+        open_(own_) {
+    if (!open_world_) return;
+    // Each point is expected to enter one instance.
+    open_world_->merge_if_it_pays(std::int64_t(context.count), context.threads);
+    open_ = Tables(open_world_->top_level(), context.threads);
+  }
 
   /// These two return how often points entered instances.
   std::int64_t winding_numbers(const PointBatch& batch, std::span<float> out) const {
@@ -219,7 +225,7 @@ class WindingFinder {
     for (const std::size_t index : batch.indices) out[index] = 0;
     Sums sums(batch);
     for (const Layer layer : all_layers) {
-      if ((multipoles_.present & bit_of(layer)) == 0) continue;
+      if ((tables_for(layer).multipoles->present & bit_of(layer)) == 0) continue;
       const bool is_open = layer == Layer::open;
       is_open ? sum(layer, precise, sums.points, sums) : sum_to_decide(layer, sums);
       for (int i = 0; i < batch.size(); ++i)
@@ -233,7 +239,7 @@ class WindingFinder {
   std::int64_t find_inside(const PointBatch& batch, const Mark& mark) const {
     Sums sums(batch);
     for (const Layer layer : all_layers) {
-      if ((multipoles_.present & bit_of(layer)) == 0) continue;
+      if ((tables_for(layer).multipoles->present & bit_of(layer)) == 0) continue;
       sum_to_decide(layer, sums);
       std::erase_if(sums.points, [&](std::int32_t i) {
         const bool is_inside = std::abs(sums.numbers[i]) > 0.5F;
@@ -256,6 +262,19 @@ class WindingFinder {
   /// it, which is right unless its error is over ¾.
   static constexpr float whole_number_tolerance = 0.25F;
 
+  /// A top level with its multipoles, which are built on first use.
+  struct Tables {
+    Tables(const TopLevelBvh& top_level, int threads)
+        : top(&top_level), multipoles(&top_level.multipoles.get([&] {
+            return with_threads(threads, [&] { return multipoles_of(top_level); });
+          })) {}
+    const TopLevelBvh* top;
+    const TopLevelMultipoles* multipoles;
+  };
+  [[nodiscard]] const Tables& tables_for(Layer layer) const {
+    return layer == Layer::open ? open_ : own_;
+  }
+
   struct Sums {
     explicit Sums(const PointBatch& of) : batch(of), points(of.size()), numbers(of.size()) {
       std::iota(points.begin(), points.end(), 0);
@@ -271,10 +290,16 @@ class WindingFinder {
     thread_local const auto scratch = std::make_unique_for_overwrite<kernel::WindingScratch>();
     for (const std::int32_t i : chosen) sums.numbers[i] = 0;
     if (counter_) counter_->start_points(sums.batch.indices.data());
-    sums.entries += kernels_.add_winding_numbers(
-        {top_, metrics_of(top_).data(), multipoles_, layer, clearances, sums.batch.points.data(),
+    const auto [top, multipoles] = tables_for(layer);
+    const std::int64_t entries = kernels_.add_winding_numbers(
+        {*top, metrics_of(*top).data(), *multipoles, layer, clearances, sums.batch.points.data(),
          int(chosen.size()), chosen.data(), sums.numbers.data(), counter_},
         *scratch);
+    if (layer == Layer::open && open_world_) {
+      open_world_->count_entries(entries);
+    } else {
+      sums.entries += entries;
+    }
   }
 
   /// Sums precisely enough to tell whether the magnitude is over ½, or for closed meshes, to round
@@ -295,9 +320,9 @@ class WindingFinder {
   }
 
   const kernel::Kernels& kernels_;
-  const TopLevelBvh& top_;
   WorkCounter* counter_;
-  const TopLevelMultipoles& multipoles_;
+  const LazyMerge* open_world_;  ///< Null if the open layer is summed in the world's own top level.
+  Tables own_, open_;
 };
 
 /// The number of points. `outputs` are the sizes of the spans for their results. If there are
@@ -331,14 +356,15 @@ void answer_points(const LazyMerge& world, const Vectors& points, std::size_t co
       const std::size_t step = LazyMerge::sample_step(size);
       std::vector<std::uint32_t> sample;
       for (std::size_t i = 0; i < size; i += step) sample.push_back(std::uint32_t(i));
-      const auto answer_sample = prepare(PointContext{kernels, world.top_level(), options.threads});
+      const auto answer_sample =
+          prepare(PointContext{kernels, world.top_level(), options.threads, sample.size()});
       expected_entries =
           std::int64_t(step) * answer_sample(PointBatch(points, first, sample), [] {});
     }
     world.merge_if_it_pays(expected_entries, options.threads);
 
     const auto answer_batch =
-        prepare(PointContext{kernels, world.top_level(), options.threads, counter});
+        prepare(PointContext{kernels, world.top_level(), options.threads, size, counter});
     const std::vector<std::uint32_t> order = coarse_order(points, first, size);
     in_batches(size, kernel::batch_points, options,
                [&](std::size_t begin, std::size_t end, const auto& poll) {
@@ -368,7 +394,8 @@ void World::signed_distance(const Vectors& points, std::span<float> distances,
   const Closest closest{.distance = distances};
   const auto prepare = [&](const PointContext& context) {
     return [&, nearest = ClosestFinder(context, unlimited, closest),
-            winding = WindingFinder(context)](const PointBatch& batch, const auto& poll) {
+            winding = WindingFinder(context, State::of(*this).open_layer)](const PointBatch& batch,
+                                                                           const auto& poll) {
       const std::int64_t entries = nearest(batch, poll);
       return entries +
              winding.find_inside(batch, [&](std::size_t i) { distances[i] = -distances[i]; });
@@ -381,7 +408,8 @@ void World::signed_distance(const Vectors& points, std::span<float> distances,
 void World::winding_number(const Vectors& points, std::span<float> numbers,
                            const Options& options) const {
   const auto prepare = [&](const PointContext& context) {
-    return [&, winding = WindingFinder(context)](const PointBatch& batch, const auto& /*poll*/) {
+    return [&, winding = WindingFinder(context, State::of(*this).open_layer)](
+               const PointBatch& batch, const auto& /*poll*/) {
       return winding.winding_numbers(batch, numbers);
     };
   };
@@ -393,7 +421,8 @@ void World::contains(const Vectors& points, std::span<std::uint8_t> inside,
   const std::size_t count = count_of(points, {}, {inside.size()});
   std::ranges::fill(inside, 0);
   const auto prepare = [&](const PointContext& context) {
-    return [&, winding = WindingFinder(context)](const PointBatch& batch, const auto& /*poll*/) {
+    return [&, winding = WindingFinder(context, State::of(*this).open_layer)](
+               const PointBatch& batch, const auto& /*poll*/) {
       return winding.find_inside(batch, [&](std::size_t index) { inside[index] = 1; });
     };
   };
@@ -413,8 +442,9 @@ void Internals::count_closest(const World& world, const Vectors& points,
 
 void Internals::count_contains(const World& world, const Vectors& points, std::size_t count,
                                const Options& options, WorkCounter& counter) {
-  const auto prepare = [](const PointContext& context) {
-    return [winding = WindingFinder(context)](const PointBatch& batch, const auto& /*poll*/) {
+  const auto prepare = [&](const PointContext& context) {
+    return [winding = WindingFinder(context, World::State::of(world).open_layer)](
+               const PointBatch& batch, const auto& /*poll*/) {
       return winding.find_inside(batch, [](std::size_t /*index*/) {});
     };
   };

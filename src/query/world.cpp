@@ -101,7 +101,7 @@ World World::moved(std::span<const std::pair<std::size_t, Matrix>> matrices, int
 
 World World::moved(std::span<const std::pair<std::size_t, Matrix>> matrices,
                    std::span<const std::pair<std::size_t, Mesh>> meshes, int threads) const {
-  const LazyMerge& earlier = State::of(*this);
+  const State& earlier = State::of(*this);
   std::vector<Placement> placements = *earlier.top_level().placements;
   for (const auto& [index, matrix] : matrices) {
     require(index < placements.size(), "An instance to move is out of range");

@@ -3,18 +3,23 @@
 
 #include "query/lazy_merge.hpp"
 #include "query/mesh.hpp"
+#include "query/open_layer.hpp"
 
 namespace raylane::query {
 
 struct World::State : LazyMerge {
-  using LazyMerge::LazyMerge;
+  State(std::vector<Placement> placements, When when) : LazyMerge(std::move(placements), when) {}
+  State(const State& earlier, std::vector<Placement> placements)
+      : LazyMerge(earlier, std::move(placements)), open_layer(&earlier.open_layer) {}
+
+  OpenLayer open_layer;
 
   static const State& of(const World& world) {
     require(world.state_ != nullptr, "The world has been moved from");
     return *world.state_;
   }
 
-  /// Builds a world on so many threads, from the arguments of a LazyMerge.
+  /// Builds a world on so many threads, from the arguments of a constructor.
   template <class... Arguments>
   static World make(int threads, Arguments&&... arguments) {
     require(threads >= 0, "The number of threads is negative");

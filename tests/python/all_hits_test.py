@@ -46,6 +46,12 @@ class Crossings(unittest.TestCase):
                 else:
                     self.assertIsNone(column)
 
+    def test_a_solid_is_ignored_whole_and_near_finds_its_far_side(self):
+        world = World([Mesh.spheres([[0, 0, 0], [0, 0, 5]], 1)])
+        ray = [0, 0, -1], [0, 0, 1]
+        self.assertEqual(world.intersect(*ray, ignore=(0, 0)).distance, 5)
+        self.assertEqual(world.intersect(*ray, near=1e-4).distance, 2)
+
     def test_a_face_to_ignore_must_be_there(self):
         world = World([CUBE])
         for query in world.intersect, world.occluded, world.count, world.crossings:

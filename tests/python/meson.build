@@ -7,6 +7,7 @@ foreach name : [
   'api',
   'deform',
   'examples',
+  'far_apart',
   'open3d',
   'pickles',
   'points',

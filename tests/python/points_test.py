@@ -307,6 +307,48 @@ class Inside(unittest.TestCase):
                 assert_array_equal(world.contains(points), exact > 0.5)
                 world.contains(np.tile(points, (50, 1)))
 
+    def test_flips_and_repeats_in_other_meshes_count_as_in_one(self):
+        whole = ball(2)
+        cup = whole[whole[:, :, 2].min(axis=1) < 0.6]
+        left = cup[:, :, 0].min(axis=1) < 0
+        back = cup[:, ::-1]
+        splits = [(cup, back), (cup, cup), (cup[left], back[~left]), (cup, back[40:60]),
+                  (cup[::2], back[1::2], back[::3]), (whole[:60], whole[60:, ::-1])]
+        points = self.points[:500] / 2
+        for (index, parts), matrix in itertools.product(enumerate(splits),
+                                                        list(matrices(self.random))[:4]):
+            with self.subTest(index):
+                one = raylane.World([(mesh_of(np.concatenate(parts)), matrix)])
+                at = placed(matrix, points)
+                numbers = one.winding_number(at)
+                self.assertGreater((np.abs(numbers) > 0.5).sum(), 20)
+                clear = np.abs(np.abs(numbers) - 0.5) > 5e-3
+                # The last part is also given in other coordinates, which its matrix mirrors back.
+                aside = shifted(3, 1, 2) @ MIRROR
+                last = mesh_of(placed(np.linalg.inv(aside), parts[-1])[:, ::-1]), matrix @ aside
+                instances = [(mesh_of(part), matrix) for part in parts]
+                for world in map(raylane.World, (instances, [*instances[:-1], last])):
+                    assert_allclose(world.winding_number(at), numbers, atol=5e-3)
+                    assert_allclose(world.signed_distance(at)[clear],
+                                    one.signed_distance(at)[clear], atol=1e-5)
+
+    def test_a_flipped_copy_follows_its_moves(self):
+        front, back = (raylane.Mesh(CORNERS, faces[1:]) for faces in (FACES, FLIPPED))
+        points = [[0.5, 0, 0], [10.5, 0, 0]]
+        world = raylane.World([front, back])
+        away = shifted(10, 0, 0)
+        for moves, inside in [({}, [1, 0]), ({1: away}, [1, 1]), ({0: away, 1: away}, [0, 1]),
+                              ({}, [1, 0])]:
+            assert_array_equal(world.moved(moves).contains(points), inside)
+        self.assertTrue(world.contains(points[0], ignore_instances=0))
+
+    def test_a_two_sided_model_that_is_placed_too_often_to_copy(self):
+        sides = [raylane.Mesh(CORNERS, faces[1:]) for faces in (FACES, FLIPPED)]
+        centres = 10.0 * np.mgrid[:100, :100, :1].reshape(3, -1).T
+        world = raylane.World([(side, shifted(*at)) for at in centres for side in sides])
+        self.assertTrue(world.contains(centres[::37]).all())
+        self.assertFalse(world.contains(centres[::37] + [0, 0, 3]).any())
+
     def test_nothing_cancels_a_closed_instance(self):
         cube, room = raylane.Mesh(CORNERS, FACES), raylane.Mesh(2 * CORNERS, FLIPPED[1:])
         for other in room, raylane.Mesh(CORNERS, FLIPPED), (cube, MIRROR):

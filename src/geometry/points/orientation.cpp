@@ -100,7 +100,7 @@ class Orienter {
 
   [[nodiscard]] Orientation result() const {
     const bool closed = std::ranges::all_of(shells_, &Shell::closed);
-    Orientation all{std::vector<Orientation::Face>(faces_.size())};
+    Orientation all{std::vector<Orientation::Face>(faces_.size()), closed};
     for_each_face([&](std::uint32_t face) {
       const Shell& shell = shells_[patch_of(face).shell];
       all.faces[face] = {std::int8_t(weight_of(face) * shell.turn),
@@ -318,8 +318,10 @@ class Orienter {
 
 }  // namespace
 
+Orientation orient(const ShapeSet& shapes) { return Orienter(shapes).result(); }
+
 const Orientation& orientation_of(const ShapeSet& shapes) {
-  return shapes.orientation.get([&] { return Orienter(shapes).result(); });
+  return shapes.orientation.get([&] { return orient(shapes); });
 }
 
 }  // namespace raylane

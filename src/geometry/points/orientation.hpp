@@ -27,10 +27,13 @@ struct Orientation {
     Layer layer = Layer::open;
   };
   std::vector<Face> faces;
+  bool is_closed = false;  ///< If not, all its faces are in the open layer.
 };
 
-/// The shapes must be triangles. The result is built on first use, on the threads of the current
-/// oneTBB arena.
+/// The shapes must be triangles. Uses the threads of the current oneTBB arena.
+Orientation orient(const ShapeSet& shapes);
+
+/// The same, built on first use and kept with the shapes.
 const Orientation& orientation_of(const ShapeSet& shapes);
 
 }  // namespace raylane

@@ -10,12 +10,10 @@ namespace {
 /// Vertices in one cell of a grid of this pitch count as one. It is about a millionth of the mesh,
 /// as for `ShapeSet::closed`, but less where a whole face would then fall into one cell.
 double welding_pitch(const IndexedTriangles& mesh, const Box& bounds) {
-  // The share of the mesh's size is the golden ratio times 2⁻²¹, or 7.7 × 10⁻⁷. Being irrational,
-  // it keeps vertices with round coordinates off the borders of cells. Faces that are smaller still
-  // by 2⁻²⁰ may collapse, which keeps a cell's coordinates below 2⁴³.
-  constexpr double most_share = 0x1.9e3779p-21, least_share = most_share * 0x1p-20;
+  // Faces that are smaller still by 2⁻²⁰ may collapse, which keeps a cell's coordinates below 2⁴³.
+  constexpr double least_share = most_welding_share * 0x1p-20;
   const double size = largest_component(bounds.diagonal());
-  double pitch = most_share * size;
+  double pitch = most_welding_share * size;
   for (const auto& [a, b, c] : *mesh.faces) {
     const double extent = std::max(largest_component(mesh.vertex(b) - mesh.vertex(a)),
                                    largest_component(mesh.vertex(c) - mesh.vertex(a)));

@@ -3,8 +3,14 @@
 #pragma once
 
 #include "geometry/shape_set.hpp"
+#include "geometry/signed_sets.hpp"
 
 namespace raylane {
+
+/// The pitch of the grid that welds vertices is at most this share of the mesh's size. It is the
+/// golden ratio times 2⁻²¹, or 7.7 × 10⁻⁷. Being irrational, it keeps vertices with round
+/// coordinates off the borders of cells.
+inline constexpr double most_welding_share = 0x1.9e3779p-21;
 
 struct Topology {
   explicit Topology(const IndexedTriangles& mesh);
@@ -34,42 +40,6 @@ struct Topology {
       visit(std::span(begin, end));
     }
   }
-};
-
-/// Union-find in which each element also has a sign, relative to the root of its set.
-class SignedSets {
- public:
-  struct Link {
-    std::uint32_t root;
-    int sign;
-  };
-
-  explicit SignedSets(std::size_t count) : links_(count) {
-    for (std::size_t i = 0; i < count; ++i) links_[i] = {std::uint32_t(i), 1};
-  }
-
-  Link find(std::uint32_t element) {
-    int sign = 1;
-    while (links_[element].root != element) {
-      Link& link = links_[element];
-      link = {links_[link.root].root, link.sign * links_[link.root].sign};  // Path halving.
-      sign *= link.sign;
-      element = link.root;
-    }
-    return {element, sign};
-  }
-
-  /// Makes `sign` the product of the two elements' signs, unless they are in one set already. The
-  /// root of a set is its least element.
-  void join(std::uint32_t a, std::uint32_t b, int sign = 1) {
-    const Link first = find(a), second = find(b);
-    if (first.root == second.root) return;
-    const auto [root, other] = std::minmax(first.root, second.root);
-    links_[other] = {root, sign * first.sign * second.sign};
-  }
-
- private:
-  std::vector<Link> links_;
 };
 
 }  // namespace raylane

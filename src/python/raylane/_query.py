@@ -195,8 +195,8 @@ def _is_pair(value: object) -> bool:
 class World(Picklable):
     """Instances of meshes: each is a `Mesh`, or a pair of one and a 4 x 4 matrix.
 
-    A matrix acts on column vectors, and may be any affine transform that has an inverse. A world
-    never changes, so any number of threads may use it at once.
+    A matrix acts on column vectors, and may be any finite affine transform. A world never changes,
+    so any number of threads may use it at once.
 
     In the queries, `origins` and `directions` have the shape (..., 3). They broadcast against each
     other, against `near` and `far`, between which hits lie, and against `ignore`, a pair of an

@@ -314,7 +314,7 @@ class InstanceEntry {
     }
   }
 
-  /// Against the ray's best hit so far. Within a layer, the caller's earlier instance wins.
+  /// Against the ray's best hit so far. Within a layer, the caller's earlier instance or face wins.
   [[nodiscard]] bool wins_tie(const RaySpan& rays, Entry entry, std::int32_t primitive) const {
     const auto [ray, instance] = entry;
     if (rays.layers_break_ties) {
@@ -323,8 +323,9 @@ class InstanceEntry {
           layer_of(geometry_of({ray, rays.instance[ray]}), rays.primitive[ray]);
       if (own != other) return own < other;
     }
-    return top_level_.face_of(instance, primitive).instance <=
-           top_level_.face_of(rays.instance[ray], rays.primitive[ray]).instance;
+    const query::Face face = top_level_.face_of(instance, primitive);
+    const query::Face best = top_level_.face_of(rays.instance[ray], rays.primitive[ray]);
+    return face.instance == best.instance ? face.face <= best.face : face.instance < best.instance;
   }
 
   void keep_if_better(const RaySpan& rays, Entry entry, std::int32_t primitive, float t) const {
