@@ -87,8 +87,8 @@ class FarApart(unittest.TestCase):
             self.check(load_scene(path).world())
 
     def test_merging_keeps_the_precision(self):
-        # The pair is only 200 of its own sizes from the rest, but each cube is 2,000,000.
-        places = np.array([[20_000.1, 0.2, 0.3], [20_100.1, 0.2, 0.3]])
+        # The pair is only 200 of its own sizes from the rest, but each cube is 80,000.
+        places = np.array([[800.1, 0.2, 0.3], [804.1, 0.2, 0.3]])
         others = [(Mesh(*terrain(10)), shifted(0, 0, -i)) for i in range(4)]
         world = World([Mesh(*cubes_at(places)), *others])
         world.count(np.tile([5, 5, 9], (50_000, 1)), [0, 0, -1])

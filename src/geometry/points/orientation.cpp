@@ -21,7 +21,8 @@ using HalfEdges = std::span<const Topology::HalfEdge>;
 struct Patch {
   std::uint32_t shell = 0;
   std::uint32_t first_face = 0;
-  int weight = 1;   ///< That of its first face. The other faces have it times their sign.
+  int weight = 1;  ///< That of its first face. The other faces have it times their sign.
+  double area = 0;
   double vote = 0;  ///< The area that winds as the first face does, less the rest.
   /// How often the least repeated of its faces occurs in the mesh.
   std::int32_t least_copies = std::numeric_limits<std::int32_t>::max();
@@ -38,6 +39,10 @@ struct Patch {
     int direction;
   };
   std::vector<Contact> contacts{};
+
+  /// The first face decides a tie, such as that of two mirrored halves, and rounding does not. A
+  /// sum of up to 2²⁵ areas is off by at most 2⁻²⁸ of the whole.
+  [[nodiscard]] bool is_first_face_outvoted() const { return vote < -0x1p-28 * area; }
 };
 
 struct Shell {
@@ -185,7 +190,9 @@ class Orienter {
       if (topology_.copies[face].net != 0)
         patch.is_two_sided = shells_[patch.shell].is_two_sided = false;
       const auto [a, b, c] = mesh_.triangle(face, {});
-      patch.vote += faces_[face].sign * given_sign(face) * length(cross(b - a, c - a));
+      const double area = length(cross(b - a, c - a));
+      patch.area += area;
+      patch.vote += faces_[face].sign * given_sign(face) * area;
       for (std::int32_t* least : {&patch.least_copies, &shells_[patch.shell].least_copies})
         *least = std::min(*least, topology_.copies[face].count);
     });
@@ -198,7 +205,9 @@ class Orienter {
       patch.is_shared = is_common_wall || is_fin;
       // The copies of a shared patch cancel where the bodies touch, and add where they overlap.
       const int net = topology_.copies[patch.first_face].net / usual_copies;
-      patch.weight = patch.is_shared ? std::clamp(net, -2, 2) : patch.vote < 0 ? -1 : 1;
+      patch.weight = patch.is_shared                  ? std::clamp(net, -2, 2)
+                     : patch.is_first_face_outvoted() ? -1
+                                                      : 1;
     }
   }
 
