@@ -66,7 +66,8 @@ class Outliers {
     components_ = components_among(shapes, candidates_);
     for (std::int32_t i = 0; i < std::ssize(components_.list); ++i) {
       const Component& each = components_.list[i];
-      if (is_too_far(each, anchor) && !each.is_degenerate() && !is_speck(each, anchor, of_the_rest))
+      if (is_too_far(each, anchor) && !each.is_degenerate() &&
+          !is_speck(each, anchor, of_the_rest, has_floats(shapes)))
         indices_.push_back(i);
     }
   }
@@ -98,21 +99,25 @@ class Outliers {
   }
 
  private:
-  /// The top level holds a ray's origin to 48 bits. That leaves fewer than 8 for a component that
-  /// is over 2⁴⁰ of its sizes away, so a chunk would not help it. Among the rest of the mesh, such
-  /// a speck is taken for a collapsed face. Elsewhere it is refused.
-  static bool is_speck(const Component& each, const Vec3& anchor, const Box& of_the_rest) {
-    if (each.bounds.reach_from(anchor) < LocalFrame::range * each.size) return false;
-    if (!of_the_rest.empty() &&
-        of_the_rest.gap_to(each.bounds.centre()) <= largest_component(of_the_rest.diagonal()))
-      return true;
+  /// Whether a component is so small that a chunk would not help it, and lies among the rest of the
+  /// mesh. It is then taken for a collapsed face. One that lies apart is refused.
+  static bool is_speck(const Component& each, const Vec3& anchor, const Box& of_the_rest,
+                       bool is_float32) {
+    const bool is_among_the_rest =
+        !of_the_rest.empty() &&
+        of_the_rest.gap_to(each.bounds.centre()) <= largest_component(of_the_rest.diagonal());
+    // Its corners are at most 4 steps of float32 apart, and the mesh's frame holds them exactly.
+    const bool has_no_shape = is_float32 && each.size <= 0x1p-22 * each.bounds.reach_from({});
+    // The top level holds a ray's origin to 48 bits, which leaves fewer than 8 at 2⁴⁰ sizes.
+    const bool is_in_range = each.bounds.reach_from(anchor) < LocalFrame::range * each.size;
+    if (is_among_the_rest) return has_no_shape || !is_in_range;
+    if (is_in_range) return false;
     throw std::invalid_argument("Face " + std::to_string(each.largest_primitive) +
                                 " lies over 1e12 times its size from the rest of the mesh, which "
                                 "is too far for float32. Give it a world of its own");
   }
 
-  /// Makes one chunk of these components if they fit into one frame, and otherwise cuts them in
-  /// two.
+  /// Makes one chunk of these components if they fit one frame, or else cuts them in two.
   void gather(std::span<std::int32_t> some) {
     Box bounds;
     double least_size = Box::far;

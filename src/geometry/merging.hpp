@@ -18,8 +18,7 @@ struct MergePlan {
   HugeSpheres huge = HugeSpheres::bounded;
 };
 
-/// Keeps those `chosen` placements whose meshes' extra copies cost least, as far as the budget
-/// goes.
+/// Keeps those `chosen` placements whose extra copies cost least, as far as the budget goes.
 void keep_within_budget(std::span<const Placement> placements, std::vector<std::int32_t>& chosen,
                         const Thresholds& tuning);
 

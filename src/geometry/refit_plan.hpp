@@ -61,7 +61,7 @@ class RefitPlan {
   std::vector<LeafFaces> leaves_;
   LargeArray<Ref> places_;
   std::vector<std::int32_t> absent_faces_;  ///< They had no area, and so are in no leaf.
-  /// The largest face of each component. While none is too far from the anchor, no component is.
+  /// The largest face of each component. A component can be too far only if that face is.
   std::vector<std::int32_t> largest_faces_;
   Cost built_cost_;
 };

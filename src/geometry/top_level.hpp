@@ -3,8 +3,8 @@
 ///
 /// The caller's placements are not the same as these instances. A placement that stands alone is an
 /// instance of its mesh's own tree. Placements that have been merged share one instance, and one
-/// whose mesh is divided into chunks has an instance for each. So the
-/// kernels know a hit by its instance and primitive, and `face_of` gives the caller's numbers.
+/// whose mesh is divided into chunks has an instance for each. So the kernels know a hit by its
+/// instance and primitive, and `face_of` gives the caller's numbers.
 #pragma once
 
 #include <memory>

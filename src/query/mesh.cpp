@@ -14,9 +14,8 @@ void require_in_range(const BottomLevelBvh& tree) {
           "The mesh's size is not within 1e-30 to 1e30, so float32 cannot hold its distances");
 }
 
-/// A mesh's tree, or those of its chunks, are built with it, so that placing it in a world is
-/// quick.
-void build_tree(const ShapeSet& shapes, int threads) {
+/// A mesh's trees are built with it, so that placing it in a world is quick.
+void build_trees(const ShapeSet& shapes, int threads) {
   require(threads >= 0, "The number of threads is negative");
   const DefaultFloatMode mode;
   if (chunks_of(shapes).empty()) {
@@ -117,11 +116,11 @@ Mesh::Mesh(const Vectors& vertices, std::span<const std::uint32_t> indices, int 
     (*faces)[face] = {indices[3 * face], indices[3 * face + 1], indices[3 * face + 2]};
   state_ = std::make_shared<State>(with_vertices(faces, vertices));
   require_sound_corners(*state_->triangles());
-  build_tree(*state_, threads);
+  build_trees(*state_, threads);
 }
 
 Mesh::Mesh(std::shared_ptr<const State> state, int threads) : state_(std::move(state)) {
-  build_tree(*state_, threads);
+  build_trees(*state_, threads);
 }
 
 Mesh Mesh::spheres(const Vectors& centres, const Numbers& radii, int threads) {

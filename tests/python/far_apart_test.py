@@ -34,7 +34,7 @@ class FarApart(unittest.TestCase):
         self.starts = self.points - 0.05 * self.ways
         self.table = brute_force(CUBE[FACES], self.starts, self.ways)[0]
 
-    def check(self, world, places=PLACES):
+    def check(self, world, places=PLACES, atol=1e-6):
         """Instance 0 of the world begins with `cubes_at(places)`."""
         is_hit = np.isfinite(self.table).any(axis=1)
         self.assertTrue(100 < is_hit.sum() < 290)
@@ -45,14 +45,14 @@ class FarApart(unittest.TestCase):
             hits = world.intersect(*rays)
             faces = np.where(is_hit, self.table.argmin(axis=1) * len(places) + index, -1)
             assert_array_equal([hits.instance, hits.face], [is_hit - 1, faces])
-            assert_allclose(hits.distance, self.table.min(axis=1), atol=1e-6)
+            assert_allclose(hits.distance, self.table.min(axis=1), atol=atol)
             assert_allclose((hits.normal * (hits.point - place)).sum(axis=1)[is_hit], 0.005,
-                            atol=1e-6)
+                            atol=atol)
             assert_array_equal(world.occluded(*rays), is_hit)
             assert_array_equal(world.count(*rays), 2 * is_hit)
             assert_allclose(world.intersect(*rays, ignore=(hits.instance, hits.face)).distance,
-                            np.sort(self.table, axis=1)[:, 1], atol=1e-6)
-            assert_allclose(world.signed_distance(self.points + place), signed, atol=1e-7)
+                            np.sort(self.table, axis=1)[:, 1], atol=atol)
+            assert_allclose(world.signed_distance(self.points + place), signed, atol=atol / 10)
 
     def test_cubes(self):
         vertices, faces = cubes_at(PLACES)
@@ -93,7 +93,8 @@ class FarApart(unittest.TestCase):
         world = World([Mesh(*cubes_at(places)), *others])
         world.count(np.tile([5, 5, 9], (50_000, 1)), [0, 0, -1])
         self.assertEqual(trees_in(world), 2)
-        self.check(world, places)
+        # Float32's step is 5e-7 at 4 m, and a grazing ray magnifies that up to ten times.
+        self.check(world, places, atol=5e-6)
 
     def test_deforming_apart_and_together_again(self):
         hills, slopes = terrain(20)
@@ -135,6 +136,9 @@ class FarApart(unittest.TestCase):
         triangles = np.r_[hills[slopes], [attached, collapsed, np.full((3, 3), 7)]]
         mesh = Mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
         self.assertEqual(trees_in(World([mesh])), 1)
+        one_step = [9, 9, 5] + np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]]) * 2.0**-20
+        floats = Mesh(np.r_[one_step, hills].astype("f4"), np.r_[[[0, 1, 2]], slopes + 3])
+        self.assertEqual(trees_in(World([floats])), 1)
 
     def test_what_chunks_cannot_hold_is_refused(self):
         with self.assertRaisesRegex(ValueError, "over 65,536 separate shapes.*several meshes"):
