@@ -50,8 +50,8 @@ struct TopLevelScratch {
   SingleRay single[window_rays];
   Column<std::int32_t, window_rays> stack_top, stack_bottom, walking;
   Column<Entry, window_rays> entries, spare;
-  RayBuffer<window_rays> inner;                 ///< In the coordinates of their instances.
-  Column<float, window_rays> stretch, skipped;  ///< See InstanceVisit.
+  RayBuffer<window_rays> inner;                        ///< In the coordinates of their instances.
+  Column<float, window_rays> distance_scale, skipped;  ///< See InstanceVisit.
   /// How often rays have entered an instance other than the first. The caller sets it to 0.
   std::int64_t entry_count = 0;
 };

@@ -14,7 +14,7 @@ void trace_first_instance(const TopLevelBvh& top_level, const RaySpan& rays, Que
   const BottomLevelBvh& geometry = *top_level.instances[0].bvh;
   const bool in_place = top_level.first_is_in_place;
   const InstanceVisit visit{top_level, rays, nullptr,
-                            in_place ? nullptr : +scratch.top_level.stretch};
+                            in_place ? nullptr : +scratch.top_level.distance_scale};
   RaySpan inner = in_place ? rays : transform_all(top_level.instances[0], rays, scratch.top_level);
   link_to_top_level(inner, visit, geometry);
   if (rays.ignore_face) {

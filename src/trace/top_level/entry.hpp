@@ -64,7 +64,7 @@ class InstanceEntry {
     RaySpan inner = transform_rays();
     const bool was_beam = job_.rays.shares_origin() || job_.rays.shares_direction;
     inner.is_split_beam = was_beam && !inner.shares_origin() && !inner.shares_direction;
-    const InstanceVisit visit{top_level_, job_.rays, entries, own_.stretch, own_.skipped};
+    const InstanceVisit visit{top_level_, job_.rays, entries, own_.distance_scale, own_.skipped};
     link_to_top_level(inner, visit, geometry_of(entries[0]));
     if (job_.probe) job_.probe->redirect(entries);
     trace(geometry_of(entries[0]), inner, query_, traversal, job_.scratch, job_.probe);
@@ -266,7 +266,7 @@ class InstanceEntry {
     const Float distance_scale = length(step);
     Mask sound = distance_scale > Float(0) && float_mask(lane_numbers() < Int(count_ - first));
     store(own_.inner.direction, first, step * (Float(1) / max(distance_scale, Float(tiny))));
-    store(own_.stretch + first, distance_scale);
+    store(own_.distance_scale + first, distance_scale);
     if (inner.shares_origin()) {
       store(own_.skipped + first, Float(0));
     } else {
@@ -295,7 +295,7 @@ class InstanceEntry {
       if (!any(undecided)) continue;
       const Float t = query_ == Query::any ? Float(idle)
                                            : load<Float>(own_.inner.distance + first) /
-                                                     load<Float>(own_.stretch + first) +
+                                                     load<Float>(own_.distance_scale + first) +
                                                  load<Float>(own_.skipped + first);
       if (is_whole_packet(first)) {
         const auto [ray, instance] = entries_[first];

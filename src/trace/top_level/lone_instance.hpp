@@ -53,7 +53,7 @@ RAYLANE_HOT [[gnu::noinline]] inline RaySpan transform_all(const Instance& insta
       direction = step * (Float(1) / distance_scale);
     }
     store(own.inner.direction, first, direction);
-    store(own.stretch + first, distance_scale);
+    store(own.distance_scale + first, distance_scale);
     store(own.inner.t_max + first,
           load<Float>(rays.t_max + first) * (distance_scale * rays.t_scale));
     if (!inner.t_min) continue;
@@ -67,7 +67,7 @@ RAYLANE_HOT [[gnu::noinline]] inline RaySpan transform_all(const Instance& insta
 inline void unscale_distances(const RaySpan rays, const TopLevelScratch& own) {
   for (int first = 0; first < rays.count; first += lanes)
     store(rays.distance + first,
-          load<Float>(rays.distance + first) / load<Float>(own.stretch + first));
+          load<Float>(rays.distance + first) / load<Float>(own.distance_scale + first));
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA
