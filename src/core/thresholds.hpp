@@ -78,25 +78,27 @@ struct Thresholds {
 
   // The top level: see trace/top_level/.
 
+  // The gains here are for unmerged worlds of 4 to 2,229 instances.
+
   /// The rays of a tile count as coherent if the ranges of their directions' three components add
-  /// up to less than this, which is a square about 14° wide.
+  /// up to less than this, which is a square about 14° wide. Over taking no tile for coherent, the
+  /// gain is up to 2.6, and over taking all, up to 1.09.
   float coherent_tile_spread = 0.5F;
   /// A tile whose frustum touches more instances than this is dissolved, and its rays walk the top
   /// level one by one. The second number is for incoherent tiles, which cannot be ordered from
-  /// near to far and so skip no hidden instance.
-  int most_instances_per_coherent_tile = 64, most_instances_per_incoherent_tile = 8;
+  /// near to far and so skip no hidden instance. Over dissolving every tile, the gains are up to 3
+  /// and up to 1.8.
+  int most_instances_per_coherent_tile = 64, most_instances_per_incoherent_tile = 16;
   /// If at least this many coherent rays enter one instance, they are traced as their own batch. A
-  /// beam is still a beam after the transform, so it can use tiles there.
+  /// beam is still a beam after the transform, so it can use tiles there. Fewer wait for others
+  /// that enter the same tree, which gains up to 1.1.
   int least_rays_for_own_batch = 128;
-  /// A beam whose apex is nearer than this many of an instance's radii always stays a beam there.
-  /// Giving up the beam lets the origins move up to the instance, which gains nothing from so near.
-  float least_radii_to_give_up_beam = 4;
 
   // Choosing a traversal within a bottom-level tree: see trace/bottom_level.cpp.
 
   /// Tiles gain 2.4 to 7.1 for camera rays. Streams gain 3.2 to 5.6 over packets for bounces.
   bool use_tiles = true, use_streams = true;
-  /// Fewer rays than this, which is two of the widest packets, do not pay for setting up a tile.
+  /// Rays that fit in two of the widest packets do not pay for setting up a tile.
   int least_rays_for_tiles = 33;
   /// Whether rays that are no beam are searched for several beams in a row. For two cameras in one
   /// call, the gain is 2.6 to 6.4.

@@ -135,8 +135,6 @@ constexpr Knob knobs[]{
      "Any other tile that touches more instances is dissolved into single rays."},
     {"instance-batch", Whole{&Thresholds::least_rays_for_own_batch, 1, largest_batch_threshold},
      "If this many rays of a beam enter one instance, they stay a beam there."},
-    {"beam-radii", Real{&Thresholds::least_radii_to_give_up_beam, 0, 1000},
-     "A beam whose apex is within this many radii of an instance always stays a beam."},
 
     {"merge", SwitchKnob{&Thresholds::merge_meshes},
      "Meshes are copied into one tree, so that a ray need not enter each in turn."},

@@ -34,7 +34,7 @@ LoadResult no_such_camera(const NoSuchCamera& fault) {
 
 LoadResult load_model(const std::filesystem::path& file, const LoadOptions& options) {
   Images images;
-  ModelReading reading{images, {file, options.asset_root}, true, options.progress};
+  ModelReading reading{images, {file, options.companions}, true, options.progress};
   Model model = read_model(file, reading);
   model.mesh.path = file.filename();
   model.mesh.origin = std::filesystem::canonical(file);
@@ -79,7 +79,7 @@ LoadResult load_scene(const std::filesystem::path& file, ReadMode mode,
   try {
     if (model) return load_model(file, options);
     return adjusted(
-        read_rt(read_file(file), mode, file.parent_path(), options.asset_root, options.progress),
+        read_rt(read_file(file), mode, file.parent_path(), options.companions, options.progress),
         options);
   } catch (const NoSuchCamera& fault) {
     return no_such_camera(fault);
@@ -94,14 +94,14 @@ LoadResult load_scene(const std::filesystem::path& file, ReadMode mode,
 
 LoadResult load_scene(const std::filesystem::path& file, ReadMode mode,
                       const std::filesystem::path& asset_root) {
-  return load_scene(file, mode, LoadOptions{.asset_root = asset_root});
+  return load_scene(file, mode, LoadOptions{.companions = {asset_root}});
 }
 
 LoadResult parse_scene(std::string_view text, ReadMode mode, const std::filesystem::path& folder,
                        const std::filesystem::path& asset_root) {
   const QuietFloats quiet;
   try {
-    return read_rt(text, mode, folder, asset_root, {});
+    return read_rt(text, mode, folder, {asset_root}, {});
   } catch (const std::bad_alloc&) {
     return out_of_memory();
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <variant>
 
+#include "io/models/companions.hpp"
 #include "raylane/scene_file.hpp"
 
 namespace raylane {
@@ -24,7 +25,7 @@ struct LoadOptions {
   std::optional<Size> size{};  ///< Of the picture that a model is to fit.
   /// Gets the share that is done of the file that is being read.
   std::function<void(double)> progress{};
-  std::filesystem::path asset_root{};  ///< As for the public `load_scene`.
+  CompanionOptions companions{};
 };
 
 /// Whether the name is that of a glTF, OBJ, PLY or STL file. Its scene has one object.

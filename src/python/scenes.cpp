@@ -19,7 +19,7 @@ namespace {
 /// The scene, if it has no error, and each diagnostic as its severity and its text.
 py::tuple load(const std::string& file, ReadMode mode, bool z_up, const std::string& asset_root) {
   if (z_up && !is_model(file)) throw std::invalid_argument("up is for a model, not a scene");
-  const LoadOptions options{.z_up = z_up, .asset_root = asset_root};
+  const LoadOptions options{.z_up = z_up, .companions = {asset_root}};
   LoadResult result = made_without_gil([&] { return load_scene(file, mode, options); });
   py::list messages;
   for (const Diagnostic& diagnostic : result.diagnostics)

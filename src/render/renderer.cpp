@@ -34,21 +34,20 @@ query::Rays part_of(const Rays& rays, std::size_t first, std::size_t size) {
           reach.empty() ? query::Numbers(Box::far) : part(reach)};
 }
 
-/// Traces in chunks, so that the placements that were hit need no more than a chunk's memory.
+/// Traces a window at a time, so that the placements that were hit fit the thread's scratch.
 void intersect_and_number(const World& world, const kernel::Kernels& kernels, const Rays& rays,
                           const Hits& hits, Traversal traversal) {
-  constexpr std::size_t chunk = 16 * std::size_t{kernel::window_rays};
   const bool one_placement = world.top_level->placements->size() <= 1;
-  const std::size_t count = hits.distance.size(), step = one_placement ? count : chunk;
-  thread_local std::vector<std::int32_t> placements;
-  if (!one_placement) placements.resize(chunk);
+  const std::size_t count = hits.distance.size(),
+                    step = one_placement ? count : kernel::window_rays;
+  kernel::QueryScratch& scratch = query_scratch();
   for (std::size_t first = 0; first < count; first += step) {
     const std::size_t size = std::min(step, count - first);
     const query::Hits found{hits.distance.subspan(first, size),
-                            std::span(placements).first(one_placement ? 0 : size),
+                            {scratch.placements.values, one_placement ? 0 : size},
                             hits.primitive.subspan(first, size)};
     kernels.answer(*world.top_level, {part_of(rays, first, size), 0, size, traversal, &found},
-                   query_scratch());
+                   scratch);
     for (std::size_t i = 0; i < found.instance.size(); ++i) {
       if (found.face[i] != no_hit)
         found.face[i] += std::int32_t(world.shapes.first_of_placement(found.instance[i]));

@@ -34,7 +34,7 @@ void trace_brute(const Job<Q>& job, int begin, int end, Reason reason) {
 template <Query Q>
 bool directions_are_alike(const Job<Q>& job, int first) {
   const unsigned live = job.live(first);
-  // It takes two rays to compare, and a packet that is three quarters idle gains nothing.
+  // A packet that is mostly idle gains nothing. It needs 3 live rays of 4, 4 of 8, or 6 of 16.
   if (std::popcount(live) < 2 + lanes / 4) return false;
   const Vec3f leader = job.direction_of(first + first_lane(live));
   const Float cosine = dot(load(job.rays.direction, first), splat(leader));
@@ -48,6 +48,7 @@ template <Query Q>
 void trace_scattered(const Job<Q>& job, int begin, int end, int leader, WindowStream<Q>& stream) {
   const int primitives = job.geometry.bounded_count;
   if (primitives <= thresholds.few_primitives) {
+    // The first live packet decides for all of these rays.
     if (directions_are_alike(job, leader / lanes * lanes))
       return trace_packets(job, begin, end, Reason::side_by_side);
     return trace_brute(job, begin, end, Reason::few_primitives);
@@ -127,10 +128,7 @@ class BeamTracer {
     // If many of the packets would be handed to a stream at the root, the whole tile joins the
     // window's stream, which is longer and so faster than one of its own.
     const float most = thresholds.most_share_of_wide_packets * float(std::popcount(bounds.live));
-    if (float(std::popcount(too_wide)) <= most) return Route::tile;
-    // Shadow rays spread out where neighbouring pixels see things at many depths, as in foliage.
-    // Sorting makes their packets narrow again, for about a tenth of what the stream would cost.
-    return Q == Query::any && may_sort ? Route::sort : Route::stream;
+    return float(std::popcount(too_wide)) > most ? Route::stream : Route::tile;
   }
 
   [[gnu::noinline]] void trace_tile(const Job<Q>& job, int begin, int end, int leader,

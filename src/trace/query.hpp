@@ -52,6 +52,8 @@ struct QueryScratch {
   Column<std::int32_t, window_rays> far_rays;  ///< Those that start far from everything.
   Column<double, window_rays> skipped;         ///< How far their origins were moved.
   Scratch traversal;
+  /// The placements that a Renderer's rays have hit, until it has made primitives' numbers of them.
+  Column<std::int32_t, window_rays> placements;
 };
 
 /// One source is compiled once for each instruction set, each time in a namespace of its own, and

@@ -50,12 +50,12 @@ struct Entry {
 /// At most a window of rays, and their hits. A hit is an instance of the top level, a primitive of
 /// that instance's tree, and a distance. See PacketHits for its normal and barycentrics.
 struct RaySpan {
-  int count = 0;                      ///< Whole packets.
+  int count = 0;                      ///< Rays: a multiple of `lanes`, or a lone one.
   Source source{};                    ///< The origin of all, if `origin` is null.
   Vector3<const float*> origin{};     ///< Finite.
   Vector3<const float*> direction{};  ///< Of unit length; finite even where idle.
   const float* t_max = nullptr;       ///< May be infinite.
-  float* distance = nullptr;          ///< Out. A ray that hits nothing keeps its t_max.
+  float* distance = nullptr;          ///< Out. For a miss it is `t_max` × `t_scale`.
   std::int32_t* primitive = nullptr;  ///< Out. May be `no_hit`.
   std::int32_t* instance = nullptr;   ///< Out. Means nothing where there is no hit.
   float t_scale = 1;                  ///< From the units of `t_max` to the tree's.

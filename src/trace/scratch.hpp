@@ -1,5 +1,6 @@
-/// One thread's working memory for traversal. The kernels allocate nothing, and read nothing here
-/// that they have not written, so it is left uninitialised and only the parts in use cost pages.
+/// One thread's working memory for traversal. The kernels allocate nothing. It is left
+/// uninitialised, so that only the parts in use cost pages. A vector's load may reach past the end
+/// of a list, but those lanes are discarded.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,8 @@ inline constexpr int stream_rays = 4096, interleaved_rays = 32;
 constexpr int stack_size(int depth) { return (bvh::fan - 1) * depth + 2 * widest; }
 
 /// The places for the stacks of the interleaved traversal. Two areas of `parking` places follow,
-/// where rays in the top level put theirs aside between rounds.
+/// where rays in the top level put theirs aside between rounds. If a window's stacks could need
+/// more than these 32 places a ray, the rounds take fewer rays at a time.
 inline constexpr int interleaved_stacks = interleaved_rays * stack_size(bvh::Tree::deepest);
 inline constexpr int parking = 32 * window_rays;
 
@@ -60,7 +62,8 @@ struct Scratch {
   using Numbers = Column<std::int32_t, window_rays>;
 
   // Streams: the rays that wait for the window's stream, those of one octant, the loaded rays of
-  // one stream, and the stack of its lists.
+  // one stream, and the stack of its lists. That has a list for each level of nodes, one for the
+  // leaf, one from before the split by octant, and one to spare.
   Numbers queued, in_octant;
   SingleRay single[stream_rays];
   Column<StreamRay, (stream_rays + 2 * widest) * (bvh::Tree::deepest + 3)> lists;

@@ -1,6 +1,7 @@
 // After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", JCGT 2(1), 2013, but in
-// float64 and with no division. This file is compiled once, and without fused multiply-adds: they
-// would round a shared corner or edge differently for the triangles that share it.
+// float64, and with no division in the edge tests. This file is compiled once, and the compiler may
+// not fuse its multiplications and additions: that would round a shared corner or edge differently
+// for the triangles that share it. The explicit calls of `std::fma` only recover rounding errors.
 #include "trace/watertight.hpp"
 
 #include <array>
@@ -113,6 +114,7 @@ Verdict watertight_test(const Triangle& triangle, const Vec3& origin, const Vec3
   const Vec3 a = sheared(triangle.a), b = sheared(triangle.b), c = sheared(triangle.c);
   const double u = edge_function(b, c), v = edge_function(c, a), w = edge_function(a, b);
   const double area = u + v + w;
+  // The ray is outside if one edge function is negative and another is positive.
   const bool outside = std::min(-std::min({u, v, w}), std::max({u, v, w})) > 0;
   if (outside || area == 0) return {};
   // Nudging the ray to (ε, ε²) adds ε·(from.y − to.y) + ε²·(to.x − from.x) to an edge's function.

@@ -74,6 +74,20 @@ class Models(ProgramTest):
             self.error("render", "flag.OBJ", "-o", name, status=2)
         self.assert_folder_is({"flag.OBJ": FLAG, "flag.mtl": MATERIALS})
 
+    def test_a_texture_is_never_overwritten(self):
+        self.raylane("render", "flag.OBJ", "-o", "flag.png", *QUICK)
+        self.write("flag.mtl", MATERIALS + "map_Kd flag.png\n")
+        self.write("flag.OBJ", FLAG + "vt 0 0\nf 2/1 5/1 6/1\n")
+        self.write("a.rt", f"{SETTING}obj flag.OBJ 0,0,0 4 -\n")
+        texture = Path("flag.png")
+        before = texture.read_bytes()
+        for words in [["render", "flag.OBJ", "-o", "flag.png"],
+                      ["render", "a.rt", "-o", "./flag.png"],
+                      ["render", "a.rt", "-o", "other.png", "--stats", "flag.png"],
+                      ["study", "flag.OBJ", "-o", "flag.png"]]:
+            self.assertIn("would overwrite a file that a model uses", self.error(*words, status=2))
+        self.assertEqual(texture.read_bytes(), before)
+
     def test_an_exr_holds_true_depths_and_normals(self):
         wall = [self.write("wall.rt", SETTING + "pl 0,0,985 0,0,-1 255,0,0\n"), "--aov"]
         self.assertAlmostEqual(self.pixel(*wall, "depth")[0], 1000, delta=0.01)

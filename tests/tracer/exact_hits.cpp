@@ -148,6 +148,47 @@ TEST_CASE("Slivers are hit where float64 hits them, and nowhere else") {
   });
 }
 
+TEST_CASE("A sliver whose float32 edges are equal is hit by endless rays") {
+  const Renderer renderer(scene_of({{{1, 1, 0}, {0, 0, 0}, {0x1p-30, 0, 0}}}));
+  Aimed rays;
+  for (int i = 1; i <= 64; ++i) rays.aim({0x1p-31, 0x1p-33, double(i)}, {0, 0, -1});
+  in_every_way(renderer, rays, [](const Found& found) { CHECK(misses(found) == 0); });
+}
+
+TEST_CASE("A shadow ray with one end beside a small triangle is blocked only if it crosses it") {
+  const Form form = GENERATE(Form::from_point, Form::parallel, Form::to_point);
+  CAPTURE(form);
+  Random random{unsigned(form)};
+  const Vec3 light{0.5, 4, -1};
+  std::vector<Triangle> triangles;
+  std::vector<std::uint8_t> expected;
+  Aimed rays;
+  for (int i = 0; i < 1024; ++i) {
+    // On a grid, so that none shadows another, and tilted by up to about 50°.
+    const int row = i / 32, column = i % 32;
+    const Vec3 centre{column / 16.0 - 1, random.between(0, 0.01), row / 16.0 - 1};
+    const auto corner = [&](double x, double z) {
+      return in_float(centre + Vec3{x, random.between(-0.5, 0.5), z} * 0.005);
+    };
+    const Triangle triangle{corner(-1, -1), corner(1, -1), corner(0, 1)};
+    triangles.push_back(triangle);
+
+    const bool crosses = random.between(0, 1) < 0.5;
+    expected.push_back(crosses ? 1 : 0);
+    const Vec3 target = (triangle.a + triangle.b + triangle.c) * (1.0 / 3);
+    const Vec3 to_light = unit(form == Form::parallel ? light : light - target);
+    const Vec3 end = in_float(target + to_light * (crosses ? -4e-6 : 4e-6));
+    if (form == Form::from_point) {
+      rays.aim(light, end - light, true);
+    } else {
+      rays.aim(end, form == Form::parallel ? light : light - end);
+    }
+    rays.reach.push_back(float(length(light - end)));
+  }
+  in_every_way(Renderer(scene_of(triangles)), rays,
+               [&](const Found& found) { CHECK(found.blocked == expected); });
+}
+
 TEST_CASE("A small mesh shows its near side from a million times its size away") {
   const Renderer renderer({.objects = {{Mesh{ball_mesh(12, false), {}, 0.5}}}});
   Random random(7);

@@ -96,7 +96,7 @@ void add_reading(CLI::App& app, Arguments& a) {
          [&a](const std::string& text) {
            if (std::error_code ignored; !std::filesystem::is_directory(text, ignored))
              throw UsageError("expected a folder that exists");
-           a.load.asset_root = text;
+           a.load.companions.asset_root = text;
          });
   option(app, "--cylinder-at", "POINT", "A cylinder's position is its centre or base [centre]",
          choice_to(a.load.cylinders, {{"centre", Anchor::centre}, {"base", Anchor::base}}));

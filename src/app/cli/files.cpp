@@ -33,6 +33,29 @@ bool same_file(const fs::path& a, const fs::path& b) {
          !error;
 }
 
+LoadResult load_with(const fs::path& file, ReadMode mode, LoadOptions options) {
+  ProgressBar bar;
+  options.progress = std::ref(bar);
+  return load_scene(file, mode, options);
+}
+
+/// Only reading a model shows which files it names, and a texture may well be called `chair.png`.
+LoadResult load_sparing_inputs(const Arguments& arguments) {
+  fs::path endangered;
+  LoadOptions options = arguments.load;
+  options.companions.on_found = [&](const fs::path& input) {
+    for (const fs::path& output : {arguments.output, arguments.json_file}) {
+      if (same_file(output, input)) endangered = output;
+    }
+  };
+  LoadResult loaded = load_with(arguments.scene, arguments.mode, options);
+  if (!endangered.empty()) {
+    throw UsageError(
+        fmt::format("The output {} would overwrite a file that a model uses", endangered.string()));
+  }
+  return loaded;
+}
+
 }  // namespace
 
 std::string scene_name(const Arguments& arguments) {
@@ -40,16 +63,13 @@ std::string scene_name(const Arguments& arguments) {
 }
 
 LoadResult load(const fs::path& file, const Arguments& arguments) {
-  ProgressBar bar;
-  LoadOptions options = arguments.load;
-  options.progress = std::ref(bar);
-  return load_scene(file, arguments.mode, options);
+  return load_with(file, arguments.mode, arguments.load);
 }
 
 Scene read_scene(const Arguments& arguments) {
   // The modes are for people's files: --strict would refuse the showcase's mirrors.
   LoadResult loaded = arguments.scene.empty() ? adjusted(parse_scene(showcase), arguments.load)
-                                              : load(arguments.scene, arguments);
+                                              : load_sparing_inputs(arguments);
   print_diagnostics(loaded.diagnostics, scene_name(arguments));
   if (!loaded.scene) throw Reported();
   system::check_memory(*loaded.scene);

@@ -53,9 +53,10 @@ fs::path destination(fs::path place, const fs::path& path, int& links_left) {
 
 }  // namespace
 
-Companions::Companions(const fs::path& model, const fs::path& asset_root)
+Companions::Companions(const fs::path& model, const CompanionOptions& options)
     : model_folder_(real_folder(model.parent_path())),
-      asset_root_(asset_root.empty() ? fs::path() : real_folder(asset_root)) {}
+      asset_root_(options.asset_root.empty() ? fs::path() : real_folder(options.asset_root)),
+      on_found_(options.on_found) {}
 
 bool Companions::allows(const fs::path& file) const {
   if (is_below(file, model_folder_) || is_below(file, asset_root_)) return true;
@@ -87,6 +88,7 @@ fs::path Companions::find(const fs::path& folder, std::string name) const {
     if (!allows(file)) {
       leads_outside = true;
     } else if (std::error_code ignored; fs::exists(file, ignored)) {
+      if (on_found_) on_found_(file);
       return file;
     }
     rest.remove_prefix(std::min(rest.find('/'), rest.size() - 1) + 1);

@@ -6,14 +6,19 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 namespace raylane {
 
+struct CompanionOptions {
+  std::filesystem::path asset_root{};  ///< The folder that the user allows, or empty for none.
+  std::function<void(const std::filesystem::path&)> on_found{};  ///< Is told of each file.
+};
+
 class Companions {
  public:
-  /// An empty `asset_root` allows nothing more.
-  Companions(const std::filesystem::path& model, const std::filesystem::path& asset_root);
+  Companions(const std::filesystem::path& model, const CompanionOptions& options);
 
   /// The file that `name` leads to from `folder`, even if it is a path of the machine that the
   /// model was made on: with backslashes, in another letter case, or through folders that are gone.
@@ -27,6 +32,7 @@ class Companions {
   [[nodiscard]] bool allows(const std::filesystem::path& file) const;
 
   std::filesystem::path model_folder_, asset_root_;
+  std::function<void(const std::filesystem::path&)> on_found_;
 };
 
 }  // namespace raylane

@@ -45,7 +45,7 @@ const Asset<HeightMap>& Assets::height_map(const std::string& name) {
 const Asset<MeshData>& Assets::mesh(const std::string& name, bool with_materials) {
   return get(with_materials ? models_ : shapes_, name,
              [&](const fs::path& file, std::string& left_out) {
-               ModelReading reading{images_, {file, asset_root_}, with_materials, progress_};
+               ModelReading reading{images_, {file, companions_}, with_materials, progress_};
                Model model = read_model(file, reading);
                left_out = reading.omissions.list();
                return std::move(model.mesh);

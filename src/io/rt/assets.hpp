@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "io/images/images.hpp"
+#include "io/models/companions.hpp"
 
 namespace raylane {
 
@@ -23,13 +24,13 @@ struct Asset {
 };
 
 /// Reads each file once, however often and by whatever path it is named. A file is looked for in
-/// `folder`, and then in the working directory. `asset_root` is for the Companions of models.
+/// `folder`, and then in the working directory.
 class Assets {
  public:
-  Assets(std::filesystem::path folder, std::filesystem::path asset_root,
+  Assets(std::filesystem::path folder, CompanionOptions companions,
          std::function<void(double)> progress)
       : folder_(std::move(folder)),
-        asset_root_(std::move(asset_root)),
+        companions_(std::move(companions)),
         progress_(std::move(progress)) {}
 
   const Asset<HeightMap>& height_map(const std::string& name);
@@ -44,7 +45,8 @@ class Assets {
   template <class Content>
   const Asset<Content>& get(Cache<Content>& cache, const std::string& name, const auto& read);
 
-  std::filesystem::path folder_, asset_root_;
+  std::filesystem::path folder_;
+  CompanionOptions companions_;
   std::function<void(double)> progress_;
   Cache<HeightMap> height_maps_;
   Cache<MeshData> shapes_, models_;

@@ -195,7 +195,7 @@ class Reading {
 }  // namespace
 
 LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::path& folder,
-                   const std::filesystem::path& asset_root,
+                   const CompanionOptions& companions,
                    const std::function<void(double)>& progress) {
   if (std::ssize(text) > limits::scene_bytes) {
     return refusal(Code::PARSE_ERR_OVERFLOW, "Scene too large",
@@ -210,7 +210,7 @@ LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::
                    fmt::format("there are {}, and the limit is {}", objects, limits::objects));
   }
 
-  Assets assets(folder, asset_root, progress);
+  Assets assets(folder, companions, progress);
   const auto read = [&](ReadMode how) {
     return Reading(how, assets).read(text, objects, progress);
   };

@@ -4,14 +4,14 @@
 #include <functional>
 #include <string>
 
+#include "io/models/companions.hpp"
 #include "raylane/scene_file.hpp"
 
 namespace raylane {
 
 /// Throws only std::bad_alloc, and what `progress` throws.
 LoadResult read_rt(std::string_view text, ReadMode mode, const std::filesystem::path& folder,
-                   const std::filesystem::path& asset_root,
-                   const std::function<void(double)>& progress);
+                   const CompanionOptions& companions, const std::function<void(double)>& progress);
 
 inline LoadResult refusal(Code code, std::string message, std::string detail = {}) {
   return {std::nullopt,

@@ -140,8 +140,7 @@ class InstanceEntry {
     const float distance = l1_norm(apex - geometry.sphere.centre);
     if (!is_in_range(apex) || distance > farthest_origin * geometry.sphere.radius) return false;
     if (entries_[0].key < top_level_.outside_count ||
-        geometry.bounded_count < thresholds.many_primitives ||
-        distance < thresholds.least_radii_to_give_up_beam * geometry.sphere.radius)
+        geometry.bounded_count < thresholds.many_primitives)
       return true;
 
     // The angle between neighbouring rays. Some pairs may straddle the end of a row.

@@ -57,7 +57,8 @@ class ProjectedTriangles {
     // of those. They go through 15 roundings: 2 for the corner, 1 for the edge, 2 in the cross
     // product, 2 more for the third edge, 4 for u, and 4 in the sum. A ray that passes the apex by
     // at a distance δ changes the function by up to δ·steepness·|edge|. The third edge may be twice
-    // `size`, which doubles both errors.
+    // `size`, which doubles both errors. In a parallel view, u and v are positions, and the apex
+    // error covers their rounding.
     const Row rounding = (l1_norm(a) + size) * (roundings(32) * max(1.0F, steepness - 1));
     const Row error = (rounding + 2 * view.apex_error * steepness) * size;
     // In homogeneous coordinates, a parallel view is a perspective of things at depth 1.
@@ -67,10 +68,11 @@ class ProjectedTriangles {
     }
 
     // `volume` is that of the corners a, b and c with the apex, times 6. For a ray along
-    // αa + βb + γc, the function of edge ab is γ·volume, and so on. In a parallel view the volume
-    // is the projected area. Slopes are at most 1, so a projected edge is at most 2·size long, and
-    // the area's terms at most 4·size². They have 4 roundings from each edge and 4 from the cross
-    // product, and 4 × 12 is less than 64.
+    // αa + βb + γc, the function of edge ab is γ·volume, and so on. The volume has one more factor
+    // of `size` than an edge function, and so has its error. `sum` is the sum of the three
+    // functions. In a parallel view the volume is the projected area. Slopes are at most 1, so a
+    // projected edge is at most 2·size long, and the area's terms at most 4·size². They have 4
+    // roundings from each edge and 4 from the cross product, and 4 × 12 is less than 64.
     const Vector3<Row> by_ab = cross(a, ab), by_ca = cross(ac, a), sum = cross(ab, ac);
     const Row volume = dot(sum, a), doubt = Parallel ? size * size * roundings(64) : error * size;
     // Seen edge on, not even that sign is sure. A sign of 0 makes all three edge functions 0, which
@@ -85,9 +87,10 @@ class ProjectedTriangles {
     // height / climb, where the *height* is normal · (corner − origin) and the *climb* is normal ·
     // direction. For an origin on the triangle, the height has 7 roundings of |normal|·2·size. One
     // of them is that of the edges, which moves no point of the triangle by more than a rounding of
-    // `size`, even in a sliver. The climb's bound only spares the float64 test for rays that end
-    // well before the plane. Its dot product and the direction have 8 roundings, and 256 costs no
-    // more.
+    // `size`, even in a sliver. The climb's bound tells which rays end well before the plane, and
+    // so need no float64 test. It must cover the 8 roundings of its dot product and the direction.
+    // It must also cover the 7 of the height that grow with the origin's distance, which is about
+    // t. 256 does both with room to spare, and costs no more.
     const Vector3<Row> normal = accurate_cross(to_b, to_c);
     const Vector3<Row> to_corner = corner - vector_of<Row>(view.apex);
     const Row height = dot(normal, to_corner);
@@ -132,8 +135,9 @@ class ProjectedTriangles {
                                     const Float& t_max) const {
     const Float height = height_over(place, origin);
     const Float climb = times_sign(dot(splat(element(normal_, place)), direction), height);
-    return abs(height) - height_error_[place] <=
-           max(t_max * (climb + climb_error_[place]), Float(0));
+    const Float gap = abs(height) - height_error_[place];
+    // Where a sliver's normal has rounded to 0, the product may be ∞ × 0. That NaN keeps the ray.
+    return gap <= Float(0) || inverted(gap > t_max * (climb + climb_error_[place]));
   }
 
   struct PacketHit {
@@ -149,6 +153,8 @@ class ProjectedTriangles {
     const Float height = height_over(place, origin);
     const Float t = height / dot(splat(element(normal_, place)), direction);
     Mask doubtful = abs(inset) <= one(error_);
+    // An apex that is too near the plane has made `sign` 0, which leaves every ray in doubt
+    // already.
     if (origin) doubtful = doubtful || (inside && abs(height) <= one(height_error_));
     if (any(doubtful)) [[unlikely]]
       doubtful = doubtful && may_meet_plane(place, direction, origin, t_max);
@@ -187,18 +193,20 @@ class ProjectedTriangles {
   /// Finds each triangle's plane in the view, to cull the rays that stay on one side of it.
   ///
   /// In perspective, a ray's point at some depth is depth·(u, v, 1). So the plane is where
-  /// depth · plane·(u, v, 1) = level, and a ray that gives less at its `depth_max` ends before it.
-  /// In a parallel view, the plane is where plane·(u, v, depth) = level, and a ray that gives more
-  /// at its `depth_min` starts beyond it. The signs are chosen to make both statements true.
+  /// depth · plane·(u, v, 1) = level, and a ray that gives less at its `depth_max` lies wholly on
+  /// the apex's side of it. In a parallel view, the plane is where plane·(u, v, depth) = level, and
+  /// a ray that gives more at its `depth_min` starts beyond it. The signs are chosen to make both
+  /// statements true.
   ///
   /// No point of the triangle is farther than `distance` from the apex.
   void prepare_plane(const View<Parallel>& view, const Vector3<Row>& normal, const Row& height,
                      const Row& distance, int first) {
-    // The level is moved by this, in favour of a hit. Each term is at most |normal|·distance. The
-    // normal leaves the triangle's points off its plane by 8 roundings, the height has 4, u and v
-    // have 4, and the left side has 4. The t that `test` finds may be off by 12 more. A ray may lie
-    // one apex error from where the view has it, and a parallel ray's depth may be off by another.
-    const Row error = l1_norm(normal) * (distance * roundings(32) + 2 * view.apex_error);
+    // The level is moved by this, in favour of a hit. It is enough that the comparison passes at
+    // the depth of the hit, since the left side only grows with depth. There, each term is at most
+    // |normal|·distance. The edges and the normal have 3 roundings, the height 4, u and v 4, the
+    // left side 4, the level 1, and the t that `test` finds 4. That makes 20, and 32 leaves room. A
+    // ray may lie one apex error from where the view has it, and its depth may be off by another.
+    const Row error = l1_norm(normal) * (distance * roundings(32) + 2 * view.apex_error) + tiny;
     Row by_depth = normal.z * view.sign;
     if constexpr (Parallel) by_depth += normal.x * view.slope_u + normal.y * view.slope_v;
     const Row facing = Parallel ? by_depth : height;

@@ -52,16 +52,19 @@ class Stream {
 
  private:
   /// A long list's rays do not fit the first-level cache. Each is fetched this many steps early,
-  /// for a gain of 1.02 to 1.03.
+  /// which makes bounces 1.02 to 1.03 times as fast.
   static constexpr int prefetch_distance = widest;
 
-  /// Follows a list with entries that take no route, for the loops that look beyond its end.
+  /// Follows a list with entries that take no route. The prefetches look that far beyond its end,
+  /// and `send_some` up to a vector.
   static void end_list(StreamRay* list, int count) {
+    static_assert(prefetch_distance >= lanes);
     for (int i = 0; i < prefetch_distance; i += lanes) store_bits(list + count + i, Int(0));
   }
 
   /// Sends to `to` those rays of a list that have the bit `route`. The lists form a stack, so
-  /// theirs is written just after the one that it is drawn from.
+  /// theirs is written after the one that it is drawn from. The gap between them keeps that list's
+  /// end, which is read again for each child.
   void send_some(StreamRay* list, int count, int route, Ref to) {
     StreamRay* some = list + count + lanes;
     int size = 0, first = 0;

@@ -41,8 +41,8 @@ class TileBounds {
   float widest_packet = 0;  ///< The largest half perimeter of a packet's rectangle.
   float steepness = 3;      ///< No direction's |u| + |v| + 1 is more. Rounding errors grow by it.
   alignas(64) float u[tile_rays], v[tile_rays];  ///< Of each ray.
-  /// For Query::any, the depth of each ray's end in perspective, or of its start in a parallel
-  /// view. For shadow rays, that is the end which lies on a surface.
+  /// For Query::any, the depth of one end of each ray: in perspective the end that is farther from
+  /// the apex, and in a parallel view the origin. For a shadow ray, that end lies on a surface.
   alignas(64) float depth[Q == Query::any ? tile_rays : 1];
 
   [[nodiscard]] int first_ray(int packet) const { return begin_ + packet * lanes; }
@@ -59,8 +59,9 @@ class TileBounds {
     Float least(infinity);
     for (const int packet : SetBits{live}) {
       const int first = first_ray(packet);
-      const Float climb = abs(load<Float>(directions_.z + first));
-      const Float depth = of_rays(packet).depth_min + job_.t_min(first) * climb / job_.box_slack;
+      const Float depth_per_t = abs(load<Float>(directions_.z + first));
+      const Float depth =
+          of_rays(packet).depth_min + job_.t_min(first) * depth_per_t / job_.box_slack;
       least = min(least, select(mask_of(job_.live(first)), depth, least));
     }
     return Parallel ? smallest(least) - view.apex_error : smallest(least);
@@ -112,8 +113,8 @@ class TileBounds {
     const int first = first_ray(packet);
     const Float distance = load<Float>(job_.rays.distance + first);
     const Float gap = select(distance > Float(0), Float(0), Float(infinity));
-    const Float climb = max(abs(load<Float>(directions_.z + first)), Float(tiny));
-    Float depth_min(0), depth_max = distance * job_.box_slack * climb;
+    const Float depth_per_t = max(abs(load<Float>(directions_.z + first)), Float(tiny));
+    Float depth_min(0), depth_max = distance * job_.box_slack * depth_per_t;
     // A ray that runs towards the apex covers the depths from 0 to that of its origin.
     if (Parallel || view.travel_sign < 0) {
       const Float start = (load<Float>(origins_.z + first) - view.apex.z) * view.sign;
@@ -185,7 +186,8 @@ class TileBounds {
   static constexpr float steepest = 6;
 
   /// Where all of a tile's packets fit in 8 vectors, testing them all is quicker than a loop over
-  /// the vectors in use, whose end is mispredicted. For camera rays, the gain is 1.01 to 1.05.
+  /// the vectors in use, whose end is mispredicted. That makes camera rays 1.01 to 1.05 times as
+  /// fast.
   static constexpr bool tests_every_packet = tile_packets / lanes <= 8;
 
   void report_culls(PacketSet packets) const {

@@ -117,7 +117,7 @@ inline int list_pairs(Probe* probe, const TileBounds<Q, Parallel>& bounds, Packe
 }
 
 /// Keeps only those pairs in which some ray may hit the triangle, and counts them. For shadow rays
-/// that is about one in ten, and the gain is 1 to 1.15.
+/// that is about one in ten, and they become up to 1.15 times as fast.
 template <Query Q, bool Parallel>
 inline int sift_pairs(const TileBounds<Q, Parallel>& bounds,
                       const ProjectedTriangles<Parallel>& triangles, std::int32_t* pairs,

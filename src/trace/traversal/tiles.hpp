@@ -148,6 +148,7 @@ class Tile {
     for (int first = 0; first < fan; first += width<Row>) {
       const ProjectedBounds<Row> boxes = frustum_.of_boxes(node, first);
       children.boxes.put(first, boxes);
+      // This also rejects a box outside the frustum, whose `depth_min` is infinite.
       seen[first / width<Row>] = boxes.depth_min < bounds_.template whole<Row>().depth_max;
       if (!hands_over_) continue;
       const Row widest = half_perimeter(boxes) * load<Row>(relative_leaf_size + first) * allowance;
