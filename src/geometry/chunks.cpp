@@ -31,11 +31,6 @@ Vec3 lossless_anchor(const Vec3& anchor, const Box& bounds) {
   return {along(0), along(1), along(2)};
 }
 
-std::vector<Shape> sample_of(const ShapeSet& shapes) {
-  const Placement alone[]{Placement::borrowing(shapes)};
-  return raylane::sample_of(alone);
-}
-
 /// At most 256 of a chunk's primitives, evenly spread through their order.
 std::vector<Shape> sample_of(const Placement& placement, std::span<const std::int32_t> primitives) {
   std::vector<Shape> sample;
@@ -52,34 +47,55 @@ Vec3 anchor_among(const ShapeSet& shapes, const std::vector<Shape>& sample, cons
 /// The components that lie too far from an anchor for their size.
 class Outliers {
  public:
-  Outliers(const ShapeSet& shapes, const Vec3& anchor) {
+  /// `quick` has the bulk of a sample, with which nearly all meshes have no candidates.
+  Outliers(const ShapeSet& shapes, const Vec3& anchor, const Tolerance& quick) {
     // A component can be too far only if each of its primitives is.
-    Box of_the_rest;
     for (std::int32_t primitive = 0; primitive < shapes.size(); ++primitive) {
-      const SizedBox box = sized_box_of(shapes, primitive);
-      if (!is_too_far(box, anchor)) {
-        of_the_rest.grow(box.bounds);
-      } else if (can_be_hit(shapes, primitive)) {
+      const auto [bounds, size] = sized_box_of(shapes, primitive);
+      if (bounds.reach_from(anchor) > quick.least_reach(size, true) &&
+          can_be_hit(shapes, primitive))
         candidates_.push_back(primitive);
-      }
     }
     components_ = components_among(shapes, candidates_);
+    if (components_.list.empty()) return;
+    const Tolerance tolerance(shapes, bulk_of(shapes));
     for (std::int32_t i = 0; i < std::ssize(components_.list); ++i) {
       const Component& each = components_.list[i];
-      if (is_too_far(each, anchor) && !each.is_degenerate() &&
-          !is_speck(each, anchor, of_the_rest, has_floats(shapes)))
-        indices_.push_back(i);
+      if (each.bounds.reach_from(anchor) > tolerance.reach_of(each)) indices_.push_back(i);
     }
   }
 
   [[nodiscard]] bool empty() const { return indices_.empty(); }
 
-  /// The first chunk is the rest of the mesh, if there is any, and keeps `anchor`.
-  std::vector<Chunk> divide(const ShapeSet& shapes, const Vec3& anchor) {
+  /// Gives the layout its chunks, or else a refusal.
+  void divide(const ShapeSet& shapes, const Vec3& anchor, Layout& layout) {
+    double smallest = Box::far;
+    for (const std::int32_t index : indices_) {
+      const Component& each = components_.list[index];
+      smallest = std::min(smallest, each.size);
+      // The top level holds a ray's origin to 48 bits, which leaves fewer than 8 at 2⁴⁰ sizes.
+      if (each.bounds.reach_from(anchor) < LocalFrame::range * each.size) continue;
+      layout.refusal = "Face " + std::to_string(each.largest_primitive) +
+                       " lies over 1e12 times its size from the rest of the mesh, which is too far "
+                       "for float32. Give it a world of its own";
+      return;
+    }
     chunk_of_component_.assign(components_.list.size(), 0);
     bounds_of_chunks_.assign(1, Box{});
-    if (!empty()) gather(indices_);
+    if (!gather(indices_)) {
+      layout.refusal =
+          "The mesh has over 65,536 separate shapes that are too small for float32 at their "
+          "distances from each other. Make them larger, or divide them among several meshes";
+      return;
+    }
+    layout.chunks = gathered_chunks(shapes, anchor);
+    layout.smallest_outlier = smallest;
+  }
 
+ private:
+  /// The first chunk is the rest of the mesh, if there is any, and keeps `anchor`.
+  [[nodiscard]] std::vector<Chunk> gathered_chunks(const ShapeSet& shapes,
+                                                   const Vec3& anchor) const {
     std::vector<Chunk> chunks(bounds_of_chunks_.size(), Chunk{{}, anchor});
     std::size_t next = 0;
     for (std::int32_t primitive = 0; primitive < shapes.size(); ++primitive) {
@@ -98,27 +114,9 @@ class Outliers {
     return chunks;
   }
 
- private:
-  /// Whether a component is so small that a chunk would not help it, and lies among the rest of the
-  /// mesh. It is then taken for a collapsed face. One that lies apart is refused.
-  static bool is_speck(const Component& each, const Vec3& anchor, const Box& of_the_rest,
-                       bool is_float32) {
-    const bool is_among_the_rest =
-        !of_the_rest.empty() &&
-        of_the_rest.gap_to(each.bounds.centre()) <= largest_component(of_the_rest.diagonal());
-    // Its corners are at most 4 steps of float32 apart, and the mesh's frame holds them exactly.
-    const bool has_no_shape = is_float32 && each.size <= 0x1p-22 * each.bounds.reach_from({});
-    // The top level holds a ray's origin to 48 bits, which leaves fewer than 8 at 2⁴⁰ sizes.
-    const bool is_in_range = each.bounds.reach_from(anchor) < LocalFrame::range * each.size;
-    if (is_among_the_rest) return has_no_shape || !is_in_range;
-    if (is_in_range) return false;
-    throw std::invalid_argument("Face " + std::to_string(each.largest_primitive) +
-                                " lies over 1e12 times its size from the rest of the mesh, which "
-                                "is too far for float32. Give it a world of its own");
-  }
-
-  /// Makes one chunk of these components if they fit one frame, or else cuts them in two.
-  void gather(std::span<std::int32_t> some) {
+  /// Makes one chunk of these components if they fit one frame, or else cuts them in two. Returns
+  /// false if that takes too many chunks.
+  bool gather(std::span<std::int32_t> some) {
     Box bounds;
     double least_size = Box::far;
     for (const std::int32_t index : some) {
@@ -127,19 +125,14 @@ class Outliers {
     }
     // The anchor may lie `near_spans` outside the box, and one more for its rounding.
     const double reach = (near_spans + 2) * largest_component(bounds.diagonal());
-    if (some.size() > 1 && reach > most_sizes_from_anchor * least_size) {
+    if (some.size() > 1 && reach > Tolerance::most_sizes * least_size) {
       const std::size_t cut = sort_and_cut(some);
-      gather(some.first(cut));
-      gather(some.subspan(cut));
-      return;
+      return gather(some.first(cut)) && gather(some.subspan(cut));
     }
-    if (bounds_of_chunks_.size() > most_chunks) {
-      throw std::invalid_argument(
-          "The mesh has over 65,536 separate shapes that are too small for float32 at their "
-          "distances from each other. Make them larger, or divide them among several meshes");
-    }
+    if (bounds_of_chunks_.size() > most_chunks) return false;
     for (const std::int32_t index : some) chunk_of_component_[index] = bounds_of_chunks_.size();
     bounds_of_chunks_.push_back(bounds);
+    return true;
   }
 
   /// Sorts two or more components along the axis on which they spread most. Returns the place of
@@ -172,28 +165,88 @@ class Outliers {
   std::vector<Box> bounds_of_chunks_;
 };
 
-std::vector<Chunk> find_chunks(const ShapeSet& shapes) {
-  const Vec3 own_anchor = frame_of(shapes).anchor;
-  Outliers outliers(shapes, own_anchor);
-  if (outliers.empty()) return {};
-  // A mesh keeps its own origin even if that is far outside it. From its middle, fewer components
-  // are too far, and perhaps none.
-  const Vec3 anchor = anchor_among(shapes, sample_of(shapes), shapes.bounds());
-  if (anchor != own_anchor) outliers = Outliers(shapes, anchor);
-  return outliers.divide(shapes, anchor);
+Layout find_layout(const ShapeSet& shapes) {
+  const Placement alone[]{Placement::borrowing(shapes)};
+  const std::vector<Shape> sample = raylane::sample_of(alone);
+  const Tolerance quick(shapes, bulk_of(sample));
+  Layout layout{usual_frame(shapes, sample)};
+  Outliers outliers(shapes, layout.frame.anchor, quick);
+  if (outliers.empty()) return layout;
+
+  // The usual frame keeps a mesh's own origin even if that is far outside it. From its middle,
+  // fewer components are too far, and perhaps none.
+  const Vec3 anchor = anchor_among(shapes, sample, shapes.bounds());
+  if (anchor != layout.frame.anchor) outliers = Outliers(shapes, anchor, quick);
+  if (outliers.empty()) return {LocalFrame::centred_on(anchor, sample)};
+
+  outliers.divide(shapes, anchor, layout);
+  if (has_floats(shapes)) layout.refusal.clear();  // One tree holds all its vertices exactly.
+  return layout;
 }
 
 }  // namespace
 
-LocalFrame frame_of(const ShapeSet& shapes) {
-  const std::vector<Shape> sample = sample_of(shapes);
+Tolerance::Tolerance(const ShapeSet& shapes, double bulk)
+    : bulk_(bulk), has_floats_(has_floats(shapes)) {}
+
+double Tolerance::least_reach(double size, bool is_closed) const {
+  // A body keeps its shape while rounding moves it by at most 2⁻⁵ of its size. That lets a closed
+  // mesh of 1 mm lie 500 m away, among larger things.
+  constexpr double most_sizes_of_a_body = 0x1p19;
+  const double for_shape = is_closed && !has_floats_ ? most_sizes_of_a_body * size : Box::far;
+  return std::max(most_sizes * size, std::min(most_bulks * bulk_, for_shape));
+}
+
+double Tolerance::reach_of(const Component& component) const {
+  // An open speck would be too far even at one bulk from the anchor. A closed one could be out of a
+  // chunk's range before it lay across empty space.
+  const double share = component.is_closed ? most_bulks / LocalFrame::range : 1 / most_sizes;
+  const bool is_speck = component.size < share * bulk_ || component.is_degenerate();
+  return is_speck ? Box::far : least_reach(component.size, component.is_closed);
+}
+
+bool tolerates(const ShapeSet& shapes, double reach) {
+  const auto smallest_primitive = [&] {
+    double least = Box::far;
+    for (std::int32_t primitive = 0; primitive < shapes.size(); ++primitive) {
+      const double own = sized_box_of(shapes, primitive).size;
+      if (own < least && can_be_hit(shapes, primitive)) least = own;
+    }
+    return least;
+  };
+  const auto tolerated_reach = [&] {
+    const Tolerance tolerance(shapes, bulk_of(shapes));
+    double least = Box::far;
+    for (const Component& each : all_components(shapes))
+      least = std::min(least, tolerance.reach_of(each));
+    return least;
+  };
+  // The smallest primitive is much quicker to find, and settles it for most meshes.
+  return reach <= Tolerance::most_sizes * shapes.smallest_primitive.get(smallest_primitive) ||
+         reach <= shapes.tolerated_reach.get(tolerated_reach);
+}
+
+const Layout& layout_of(const ShapeSet& shapes) {
+  return shapes.layout.get([&] { return find_layout(shapes); });
+}
+
+LocalFrame usual_frame(const ShapeSet& shapes, const std::vector<Shape>& sample) {
   const LocalFrame frame = LocalFrame::fitted_to(sample);
   if (!has_floats(shapes) || frame.anchor == Vec3{}) return frame;
   return LocalFrame::centred_on(lossless_anchor(frame.anchor, shapes.bounds()), sample);
 }
 
 const std::vector<Chunk>& chunks_of(const ShapeSet& shapes) {
-  return shapes.chunks.get([&] { return find_chunks(shapes); });
+  const Layout& layout = layout_of(shapes);
+  if (!layout.refusal.empty()) throw std::invalid_argument(layout.refusal);
+  return layout.chunks;
+}
+
+double welding_size(const ShapeSet& shapes) {
+  const double whole = largest_component(shapes.bounds().diagonal()), bulk = bulk_of(shapes);
+  const double filled = whole > Tolerance::most_bulks * bulk ? bulk : whole;
+  // The floor keeps the coordinates of a grid's cells within 64 bits.
+  return std::max(std::min(filled, layout_of(shapes).smallest_outlier), whole / LocalFrame::range);
 }
 
 Trees build_chunks(const Placement& placement) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "geometry/position_hash.hpp"
 #include "geometry/signed_sets.hpp"
 
 namespace raylane {
@@ -23,14 +24,8 @@ class VertexTable {
   /// The slot of a vertex's position, or the free one in which that belongs.
   Slot& slot_of(std::uint32_t vertex) {
     const Vec3 position = mesh_.vertex(vertex);
-    std::uint64_t hash = 0;
-    for (const double x : {position.x, position.y, position.z}) {
-      // Adding 0 turns −0 into 0. The shift brings the leading bits down, for round numbers.
-      const auto bits = std::bit_cast<std::uint64_t>(x + 0.0);
-      hash = (std::rotl(hash, 29) ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-    }
     const std::size_t mask = slots_.size() - 1;
-    std::size_t at = hash >> 32 & mask;
+    std::size_t at = hash_of(position) & mask;
     while (slots_[at].candidate != none && mesh_.vertex(slots_[at].vertex) != position)
       at = (at + 1) & mask;
     return slots_[at];
@@ -88,6 +83,24 @@ SizedBox sized_box_of_loose(const S& shape) {
   return {box, longest_side};
 }
 
+SizedBox sized_box_of(const Shape& shape) {
+  return std::visit([](const auto& s) { return sized_box_of_loose(s); }, shape);
+}
+
+/// What is added up over the faces of a component.
+struct FaceTally {
+  double largest_size = 0;
+  std::int32_t count = 0;
+  std::uint64_t unpaired_edges = 0;
+
+  void add(const Triangle& face) {
+    ++count;
+    unpaired_edges ^= hash_of_edges(hash_of(face.a), hash_of(face.b), hash_of(face.c));
+  }
+  /// A tetrahedron has the fewest faces that enclose anything.
+  [[nodiscard]] bool is_closed() const { return count >= 4 && unpaired_edges == 0; }
+};
+
 }  // namespace
 
 SizedBox sized_box_of(const ShapeSet& shapes, std::int32_t primitive) {
@@ -96,7 +109,7 @@ SizedBox sized_box_of(const ShapeSet& shapes, std::int32_t primitive) {
     for (const std::uint32_t corner : (*mesh->faces)[primitive]) box.grow(mesh->vertex(corner));
     return {box, largest_component(box.diagonal())};
   }
-  return std::visit([](const auto& s) { return sized_box_of_loose(s); }, shapes.shape(primitive));
+  return sized_box_of(shapes.shape(primitive));
 }
 
 bool can_be_hit(const ShapeSet& shapes, std::int32_t primitive) {
@@ -109,7 +122,7 @@ Components components_among(const ShapeSet& shapes, std::span<const std::int32_t
   SignedSets sets(candidates.size() + 1);
   if (shapes.triangles()) connect_faces(*shapes.triangles(), candidates, sets);
 
-  std::vector<double> largest_sizes;
+  std::vector<FaceTally> tallies;
   for (std::uint32_t i = 0; i < candidates.size(); ++i) {
     const std::uint32_t root = sets.find(i + 1).root;
     if (root == 0) continue;
@@ -117,14 +130,17 @@ Components components_among(const ShapeSet& shapes, std::span<const std::int32_t
     if (root == i + 1) {
       found.of_candidate[i] = std::int32_t(found.list.size());
       found.list.push_back({own, candidates[i]});
-      largest_sizes.push_back(own.size);
-      continue;
+      tallies.emplace_back();
     }
+    if (!shapes.triangles()) continue;
     const std::int32_t index = found.of_candidate[i] = found.of_candidate[root - 1];
     Component& whole = found.list[index];
+    FaceTally& tally = tallies[index];
+    tally.add(shapes.triangles()->triangle(candidates[i], {}));
+    whole.is_closed = tally.is_closed();
     whole.size = largest_component(whole.bounds.grow(own.bounds).diagonal());
-    if (own.size > largest_sizes[index]) {
-      largest_sizes[index] = own.size;
+    if (own.size > tally.largest_size) {
+      tally.largest_size = own.size;
       whole.largest_primitive = candidates[i];
     }
   }
@@ -139,28 +155,25 @@ std::vector<Component> all_components(const ShapeSet& shapes) {
   return components_among(shapes, all).list;
 }
 
-double smallest_component_size(const ShapeSet& shapes) {
-  return shapes.smallest_component.get([&] {
-    double least = Box::far;
-    for (const Component& each : all_components(shapes)) {
-      if (!each.is_degenerate()) least = std::min(least, each.size);
+double bulk_of(const ShapeSet& shapes) {
+  return shapes.bulk.get([&] {
+    double squares = 0;
+    for (std::int32_t primitive = 0; primitive < shapes.size(); ++primitive) {
+      const double size = sized_box_of(shapes, primitive).size;
+      if (can_be_hit(shapes, primitive)) squares += size * size;
     }
-    return least;
+    return std::sqrt(squares);
   });
 }
 
-bool has_component_smaller_than(const ShapeSet& shapes, double size) {
-  const auto smallest_primitive = [&] {
-    double least = Box::far;
-    for (std::int32_t primitive = 0; primitive < shapes.size(); ++primitive) {
-      const double own = sized_box_of(shapes, primitive).size;
-      if (own < least && can_be_hit(shapes, primitive)) least = own;
-    }
-    return least;
-  };
-  // The smallest primitive is much quicker to find, and settles it for most meshes.
-  return shapes.smallest_primitive.get(smallest_primitive) < size &&
-         smallest_component_size(shapes) < size;
+double bulk_of(std::span<const Shape> sample) {
+  double squares = 0;
+  for (const Shape& shape : sample) {
+    const double size = sized_box_of(shape).size;
+    const auto* triangle = std::get_if<Triangle>(&shape);
+    if (!triangle || has_area(*triangle)) squares += size * size;
+  }
+  return std::sqrt(squares);
 }
 
 }  // namespace raylane

@@ -17,7 +17,8 @@ struct SizedBox {
   [[nodiscard]] bool is_degenerate() const { return size <= 0x1p-44 * bounds.reach_from({}); }
 };
 
-/// The size of a triangle is the longest side of its box. That of a solid is its diameter.
+/// The size of a triangle is the longest side of its box. That of a solid is its diameter,
+/// or 1/256 of the longest side of its box if that is more.
 SizedBox sized_box_of(const ShapeSet& shapes, std::int32_t primitive);
 
 /// Whether a primitive is a solid, or a triangle with an area.
@@ -25,6 +26,8 @@ bool can_be_hit(const ShapeSet& shapes, std::int32_t primitive);
 
 struct Component : SizedBox {
   std::int32_t largest_primitive = 0;
+  /// Whether it is a solid, or encloses something: each of its edges has an even number of faces.
+  bool is_closed = true;
 };
 
 struct Components {
@@ -40,10 +43,12 @@ Components components_among(const ShapeSet& shapes, std::span<const std::int32_t
 
 std::vector<Component> all_components(const ShapeSet& shapes);
 
-// These two leave out what is degenerate. They are quick from the second call on.
+/// The *bulk* of a mesh is its size without the empty space: the root of the sum of the squares of
+/// its primitives' sizes. That of a surface is about the side of a square of twice its area. It is
+/// found on first use.
+double bulk_of(const ShapeSet& shapes);
 
-/// Infinity if there is no component.
-double smallest_component_size(const ShapeSet& shapes);
-bool has_component_smaller_than(const ShapeSet& shapes, double size);
+/// That of some of a mesh's primitives, which is at most the mesh's own.
+double bulk_of(std::span<const Shape> sample);
 
 }  // namespace raylane

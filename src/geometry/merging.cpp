@@ -20,8 +20,8 @@ bool can_be_copied(const Placement& placement) {
 /// to 2⁻²⁴ of its distance from the anchor. A mesh is merged if that distance is at most 256 times
 /// its own size, which keeps 16 bits for its shape. A mesh that lies among such meshes, as a door's
 /// handle does in a house, may be 4,096 sizes away and keep 12 bits. As instances, such meshes
-/// would send every ray through the top level. Nor may any of its components be too far for its
-/// size.
+/// would send every ray through the top level. A mesh also stays out if its far end lies beyond
+/// what the most demanding of its components `tolerates`.
 void keep_precise(std::span<const Placement> placements, MergePlan& plan) {
   constexpr double sizes_if_alone = 256, sizes_if_surrounded = 4096;
   const auto box_of = [&](std::int32_t index) {
@@ -42,7 +42,7 @@ void keep_precise(std::span<const Placement> placements, MergePlan& plan) {
     if (!(in_range && surrounded && sizes_away(box) <= sizes_if_surrounded)) return true;
     const ShapeSet& shapes = *placements[index].shapes;
     const double own_size = largest_component(shapes.bounds().diagonal());
-    return has_component_smaller_than(shapes, own_size * sizes_away(box) / most_sizes_from_anchor);
+    return !tolerates(shapes, own_size * sizes_away(box));
   });
 }
 

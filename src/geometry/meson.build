@@ -20,6 +20,7 @@ geometry_lib = static_library(
     static_library(
       'point-tables',
       'points/cluster.cpp',
+      'points/contacts.cpp',
       'points/metric.cpp',
       'points/multipoles.cpp',
       'points/no_area.cpp',

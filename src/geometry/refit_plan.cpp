@@ -169,8 +169,23 @@ RefitPlan::RefitPlan(const ShapeSet& mesh)
     if (!is_present[face]) absent_faces_.push_back(face);
   }
   for (const Component& each : all_components(mesh))
-    largest_faces_.push_back(each.largest_primitive);
+    largest_faces_.push_back({each.largest_primitive, each.is_closed});
   built_cost_ = Cost::of(built, face_area);
+}
+
+std::optional<LocalFrame> RefitPlan::frame_for(const ShapeSet& pose) const {
+  const Placement alone[]{Placement::borrowing(pose)};
+  const std::vector<Shape> sample = sample_of(alone);
+  const LocalFrame usual = usual_frame(pose, sample);
+  const Tolerance quick(pose, bulk_of(sample));
+  const auto may_be_too_far = [&](const LargestFace& each) {
+    const auto [bounds, size] = sized_box_of(pose, each.face);
+    return bounds.reach_from(usual.anchor) > quick.least_reach(size, each.is_of_closed_component);
+  };
+  if (std::ranges::none_of(largest_faces_, may_be_too_far)) return usual;
+  const Layout& layout = layout_of(pose);
+  if (!layout.chunks.empty() || !layout.refusal.empty()) return {};
+  return layout.frame;
 }
 
 RefitPlan::Storage RefitPlan::take_storage() const {
@@ -194,12 +209,12 @@ std::shared_ptr<const BottomLevelBvh> RefitPlan::lend(
   return {geometry.release(), give_back};
 }
 
-std::shared_ptr<const BottomLevelBvh> RefitPlan::refit(const IndexedTriangles& pose) const {
+std::shared_ptr<const BottomLevelBvh> RefitPlan::refit(const ShapeSet& shapes) const {
   if (leaves_.empty()) return nullptr;
-  const ShapeSet shapes(pose);
+  const std::optional<LocalFrame> frame = frame_for(shapes);
+  if (!frame) return nullptr;
   const Placement alone[]{Placement::borrowing(shapes)};
-  const LocalFrame frame = frame_of(shapes);
-  const LeafWriter writer(pose, frame);
+  const LeafWriter writer(*shapes.triangles(), *frame);
   const auto lacks_area = [&](std::int32_t face) { return writer.lacks_area(face); };
   if (!std::ranges::all_of(absent_faces_, lacks_area)) return nullptr;
 
@@ -239,14 +254,10 @@ std::shared_ptr<const BottomLevelBvh> RefitPlan::refit(const IndexedTriangles& p
     face_count += moved[i].count;
     face_area += face_areas[i];
   }
-  const auto is_far = [&](std::int32_t face) {
-    return is_too_far(sized_box_of(shapes, face), frame.anchor);
-  };
-  if (std::ranges::any_of(largest_faces_, is_far) && !chunks_of(shapes).empty()) return nullptr;
 
   bvh::refit(storage.tree, moved);
   auto refitted =
-      std::make_unique<BottomLevelBvh>(frame, Members(alone), std::move(leaves),
+      std::make_unique<BottomLevelBvh>(*frame, Members(alone), std::move(leaves),
                                        std::move(storage.tree), std::move(places), face_count);
   const Cost cost = Cost::of(*refitted, face_area);
   const double allowed = thresholds.most_cost_growth_of_a_refit;

@@ -20,7 +20,7 @@ class RefitPlan {
   /// a build is needed: the tree would be poor, a face that it lacks has gained an area, all of a
   /// leaf's have lost theirs, a corner is out of range or not finite, or the pose needs chunks.
   /// Uses the threads of the current oneTBB arena.
-  [[nodiscard]] std::shared_ptr<const BottomLevelBvh> refit(const IndexedTriangles& pose) const;
+  [[nodiscard]] std::shared_ptr<const BottomLevelBvh> refit(const ShapeSet& shapes) const;
 
   /// The faces of one leaf. Spare places repeat the first.
   struct LeafFaces {
@@ -51,6 +51,8 @@ class RefitPlan {
     std::optional<Storage> storage;
   };
 
+  /// The frame that a build would choose, or none if the pose does not fit one.
+  [[nodiscard]] std::optional<LocalFrame> frame_for(const ShapeSet& pose) const;
   [[nodiscard]] Storage take_storage() const;
   /// When the last pointer to it goes, its storage becomes the spare.
   [[nodiscard]] std::shared_ptr<const BottomLevelBvh> lend(
@@ -61,8 +63,12 @@ class RefitPlan {
   std::vector<LeafFaces> leaves_;
   LargeArray<Ref> places_;
   std::vector<std::int32_t> absent_faces_;  ///< They had no area, and so are in no leaf.
-  /// The largest face of each component. A component can be too far only if that face is.
-  std::vector<std::int32_t> largest_faces_;
+  /// Stands for a component, which can be too far from the anchor only if its largest face is.
+  struct LargestFace {
+    std::int32_t face;
+    bool is_of_closed_component;
+  };
+  std::vector<LargestFace> largest_faces_;
   Cost built_cost_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "geometry/bottom_level.hpp"
 #include "geometry/chunks.hpp"
+#include "geometry/position_hash.hpp"
 
 namespace raylane {
 namespace {
@@ -23,13 +24,8 @@ S transformed(S shape, const Affine& transform) {
 }
 
 /// Whether every edge belongs to an even number of faces. Each vertex is hashed by its cell in a
-/// grid with about 2²⁰ cells to `size`, which welds vertices that nearly coincide. An edge that two
-/// faces share then cancels out of the exclusive or of all the edges' hashes.
+/// grid with about 2²⁰ cells to `size`, which welds vertices that nearly coincide.
 bool has_only_paired_edges(const IndexedTriangles& mesh, const Box& box, double size) {
-  const auto mixed = [](std::uint64_t x) {
-    for (int round = 0; round < 2; ++round) x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
-    return x ^ x >> 29;
-  };
   // Not a round number, so that vertices at round places do not lie on the borders of cells.
   const double cells = 0x1.3c6ef3p20 / size;
   std::vector<std::uint64_t> hashes(mesh.vertex_count());
@@ -38,11 +34,9 @@ bool has_only_paired_edges(const IndexedTriangles& mesh, const Box& box, double 
     const auto whole = [](double x) { return x >= 0 && x < 0x1p62 ? std::uint64_t(x) : 0; };
     hashes[i] = mixed(whole(cell.x) + mixed(whole(cell.y) + mixed(whole(cell.z) + 1)));
   }
-  const auto edge = [&](std::uint32_t a, std::uint32_t b) {
-    return hashes[a] == hashes[b] ? 0 : mixed(hashes[a] + hashes[b]);
-  };
   std::uint64_t unpaired = 0;
-  for (const auto& [a, b, c] : *mesh.faces) unpaired ^= edge(a, b) ^ edge(b, c) ^ edge(c, a);
+  for (const auto& [a, b, c] : *mesh.faces)
+    unpaired ^= hash_of_edges(hashes[a], hashes[b], hashes[c]);
   return unpaired == 0;
 }
 
@@ -79,7 +73,7 @@ const std::shared_ptr<const BottomLevelBvh>& ShapeSet::tree() const {
     // While it waits for its helpers, this thread must not take up a task that asks for this tree.
     tbb::this_task_arena::isolate([this] {
       const Placement alone[]{Placement::borrowing(*this)};
-      tree_ = std::make_shared<BottomLevelBvh>(alone, frame_of(*this), HugeSpheres::bounded);
+      tree_ = std::make_shared<BottomLevelBvh>(alone, layout_of(*this).frame, HugeSpheres::bounded);
     });
     has_tree_.store(true, std::memory_order_release);
   });
@@ -105,12 +99,7 @@ bool ShapeSet::closed() const {
       closed_ = size_ == 0 || !std::holds_alternative<Triangle>(loose_.at(0));
       return;
     }
-    // On a grid that suits the whole mesh, a small chunk would be welded into one point.
-    const double whole = largest_component(bounds().diagonal());
-    const double size = chunks_of(*this).empty()
-                            ? whole
-                            : std::max(smallest_component_size(*this), whole / LocalFrame::range);
-    closed_ = has_only_paired_edges(triangles_, bounds(), size);
+    closed_ = has_only_paired_edges(triangles_, bounds(), welding_size(*this));
   });
   return closed_;
 }

@@ -15,7 +15,7 @@ namespace raylane {
 struct BottomLevelBvh;
 class Opacity;
 struct Orientation;
-struct Chunk;
+struct Layout;
 
 /// A triangle that has none is in no leaf.
 inline bool has_area(const Triangle& t) {
@@ -82,13 +82,12 @@ class ShapeSet {
   [[nodiscard]] const Box& bounds() const;
 
   /// Whether each edge has an even number of faces, or the shapes are solids. Vertices within about
-  /// a millionth of the mesh's size count as one. If it has chunks, that is its smallest
-  /// component's size.
+  /// a millionth of its `welding_size` count as one.
   [[nodiscard]] bool closed() const;
 
   // See geometry/components.hpp and geometry/chunks.hpp.
-  BuiltOnce<double> smallest_primitive, smallest_component;
-  BuiltOnce<std::vector<Chunk>> chunks;
+  BuiltOnce<double> bulk, smallest_primitive, tolerated_reach;
+  BuiltOnce<Layout> layout;
   BuiltOnce<std::vector<std::shared_ptr<const BottomLevelBvh>>> chunk_trees;
 
   // For point queries: see geometry/points/.

@@ -147,16 +147,17 @@ Mesh Mesh::deformed(const Vectors& vertices, int threads) const {
   const IndexedTriangles mesh = with_vertices(old->faces, vertices);
   require(threads >= 0, "The number of threads is negative");
   const std::shared_ptr<const RefitPlan> plan = state_->refit_plan();
-  if (auto tree = with_threads(threads, [&] { return plan ? plan->refit(mesh) : nullptr; })) {
-    const auto refitted = std::make_shared<State>(mesh, nullptr, std::move(tree));
+  const auto pose = std::make_shared<State>(mesh);
+  if (auto tree = with_threads(threads, [&] { return plan ? plan->refit(*pose) : nullptr; })) {
+    const auto refitted = std::make_shared<State>(mesh, nullptr, tree);
     refitted->set_refit_plan(plan);
-    refitted->chunks.get([] { return std::vector<Chunk>(); });  // The refit has made sure of that.
+    refitted->layout.get([&] { return Layout{tree->frame}; });  // A refitted pose has no chunks.
     return {refitted, threads};
   }
   require_sound_corners(mesh);
-  Mesh built(std::make_shared<State>(mesh), threads);
+  Mesh built(pose, threads);
   // A caller who deforms this same mesh for every frame will next ask for a pose like this one.
-  state_->set_refit_plan(built.state_->refit_plan());
+  if (auto next_plan = pose->refit_plan()) state_->set_refit_plan(std::move(next_plan));
   return built;
 }
 

@@ -6,8 +6,12 @@ namespace raylane::query {
 
 OpenLayer::Contents::Contents(std::vector<Placement> open, const Contents* earlier)
     : given(std::move(open)), joined(given, earlier ? &earlier->joined : nullptr) {
-  if (!joined.placements().empty())
+  if (joined.placements().empty()) return;
+  if (earlier && earlier->world && earlier->given.size() == given.size()) {
+    world.emplace(*earlier->world, joined.placements());  // It keeps the merged tree.
+  } else {
     world.emplace(joined.placements(), LazyMerge::When::once_it_pays);
+  }
 }
 
 const LazyMerge* OpenLayer::world(std::span<const Placement> placements, int threads) const {

@@ -68,8 +68,15 @@ LocalRay local_ray_to_hit(const TopLevelBvh& top_level, const RaySpan& rays, Ent
   const Vec3 step = instance.rows * exact_direction(rays, entry.ray);
   const auto [origin, skipped] = advance_to(
       instance.bvh->sphere, instance.to_bottom_level(exact_origin(rays, entry.ray)), step);
-  // The hit's distance has the roundings of its test and of the way back, and a solid's more.
-  const double distance = t * length(step), least = distance * (1 - roundings(64));
+  // Only a solid needs t_min, to tell its entry from its exit, so it lies just before the hit. The
+  // distance has 6 roundings from the way back: 4 in the instance's scale, a division and a sum.
+  // The test places the solid to 8: 2 in the direction, 1 in the offset, 3 in a dot product and 2
+  // in the sums. That holds along the ray and across it, and an error across it moves the hit by
+  // the tangent of the angle of incidence. No margin covers every angle. This one covers 81°, and
+  // beyond that a ray's entry and exit have normals within 18° of each other on a sphere.
+  constexpr float steepest_tangent = 6.25F;
+  constexpr float margin = roundings(6 + 8) + roundings(8) * steepest_tangent;
+  const double distance = t * length(step), least = distance * (1 - margin);
   return {vector_of<float>(origin), vector_of<float>(unit(step)),
           float(std::max(least - skipped, 0.0)), float(distance - skipped)};
 }

@@ -31,8 +31,10 @@ bool ask_filter(const InstanceVisit& visit, int ray, std::int32_t primitive, con
 /// moved on by this factor, a hit still lies strictly beyond it when it is back in the top level.
 inline constexpr float beyond_t_min = 1 + roundings(6);
 
-/// An origin that is this many radii from a tree is moved up to it, in float64. Float32 would place
-/// the ray only to 2⁻²⁴ of that distance, and leave all small triangles in doubt.
+/// From more than this many radii, float32 would place a ray too coarsely, and leave all small
+/// triangles in doubt. So an origin that is farther from the top level is moved up to it, in
+/// float64, and rays give up a shared origin that is farther from an instance. An origin that is
+/// not shared is moved up to each instance from any distance: see top_level/entry.hpp.
 inline constexpr float farthest_origin = 1024;
 
 struct AdvancedOrigin {

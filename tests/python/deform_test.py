@@ -97,6 +97,29 @@ class Speed(unittest.TestCase):
         refit = min(seconds_of(lambda: mesh.deformed(pose, threads=1)) for _ in range(5))
         self.assertLess(3 * refit, seconds_of(lambda: Mesh(pose, faces, threads=1)))
 
+    def test_a_small_part_far_from_the_origin_is_refitted(self):
+        rest, faces = terrain(150)
+        vertices = np.r_[rest, CORNERS * 0.005 + [75, 75, 3]] + [10_000, 0, 0]
+        faces = np.r_[faces, FACES + len(rest)]
+        mesh, pose = Mesh(vertices, faces), vertices + [1, 2, 3]
+        refit = min(seconds_of(lambda: mesh.deformed(pose, threads=1)) for _ in range(5))
+        self.assertLess(2 * refit, seconds_of(lambda: Mesh(pose, faces, threads=1)))
+        hits = World([mesh.deformed(pose)]).intersect([10_075.9, 77.001, 6], [1, 0, 0])
+        assert_allclose(hits.distance, 0.095, atol=2e-5)
+
+    def test_a_pose_that_has_chunks_leaves_the_plan(self):
+        rest, faces = terrain(150)
+        vertices = np.r_[rest, CORNERS * 0.005]
+        apart = np.r_[rest, CORNERS * 0.005 + 1e6]
+        mesh = Mesh(vertices, np.r_[faces, FACES + len(rest)])
+
+        def refit_after(pose):
+            mesh.deformed(pose, threads=1)
+            return seconds_of(lambda: mesh.deformed(vertices, threads=1))
+
+        usual, after_chunks = (min(refit_after(pose) for _ in range(5)) for pose in (vertices, apart))
+        self.assertLess(after_chunks, 2.5 * usual)
+
     def test_a_poor_tree_is_built_again(self):
         rest, faces = terrain(100)
         soup = rest[faces]

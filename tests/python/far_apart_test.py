@@ -1,5 +1,6 @@
 """Small things that lie far apart in one mesh answer as they do alone, near the origin."""
 
+import itertools
 import pickle
 import tempfile
 import unittest
@@ -19,6 +20,11 @@ def cubes_at(places):
     """Their faces take turns, so face f belongs to cube f % len(places)."""
     faces = FACES[:, None] + 8 * np.arange(len(places))[:, None]
     return (CUBE + places[:, None]).reshape(-1, 3), faces.reshape(-1, 3)
+
+
+def with_stray_face(vertices, faces, at, size):
+    stray = at + np.array([[0, 0, 0], [size, 0, 0], [0, size, 0]])
+    return np.r_[vertices, stray], np.r_[faces, [len(vertices) + np.arange(3)]]
 
 
 def trees_in(world):
@@ -139,6 +145,61 @@ class FarApart(unittest.TestCase):
         one_step = [9, 9, 5] + np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]]) * 2.0**-20
         floats = Mesh(np.r_[one_step, hills].astype("f4"), np.r_[[[0, 1, 2]], slopes + 3])
         self.assertEqual(trees_in(World([floats])), 1)
+
+    def test_stray_faces_do_not_divide_a_scan(self):
+        hills, slopes = terrain(50)
+        for at, size in itertools.product([(5, 5, 0.1), (9, 9, 4), (30, 0, 0)], [5e-5, 1e-7, 1e-11]):
+            for offset, dtype in itertools.product([0, 50, 1000], ["f4", "f8"]):
+                vertices, faces = with_stray_face(hills / 5, slopes, at, size)
+                mesh = Mesh((vertices + [offset, 0, 0]).astype(dtype), faces)
+                self.assertEqual(trees_in(World([mesh])), 1)
+
+    def test_a_collapsed_face_in_a_fine_grid_away_from_the_origin(self):
+        # From the origin, each cell of this strip is too far for its size.
+        strip = np.mgrid[:2001, :2, :1].reshape(3, -1).T / 2000 + [50, 0, 0]
+        cells = (2 * np.arange(2000)[:, None] + [0, 2, 3, 0, 3, 1]).reshape(-1, 3)
+        vertices, faces = with_stray_face(strip, cells, (50.5, 0.0002, 0), 1e-11)
+        self.assertEqual(trees_in(World([Mesh(vertices, faces)])), 1)
+
+    def test_a_small_part_leaves_a_cracked_machine_whole_and_closed(self):
+        cracks = np.random.default_rng(1).uniform(-1e-8, 1e-8, (36, 3))
+        vertices = np.r_[10 * CORNERS[FACES.ravel()] + cracks, CORNERS * 2.5e-5 + 5]
+        mesh = Mesh(vertices, np.r_[np.arange(36).reshape(-1, 3), FACES + 36])
+        self.assertEqual((trees_in(World([mesh])), mesh.closed), (1, True))
+
+    def test_stray_faces_do_not_keep_a_mesh_from_merging(self):
+        meshes = [Mesh(*with_stray_face(*terrain(10), (5, 5, 2), size))
+                  for size in (1, 5e-5, 1e-8, 1e-12)]
+        world = World([(mesh, shifted(0, 0, -i)) for i, mesh in enumerate(meshes)])
+        world.count(np.tile([5, 5, 9], (200_000, 1)), [0, 0, -1])
+        self.assertEqual(trees_in(world), 1)
+
+    def test_thin_plates_have_an_inside(self):
+        hills, slopes = terrain(20)
+        hills = (hills - 10) * [20_000, 20_000, 100]
+        faces = cubes_at(PLACES)[1]
+        for places, half in (PLACES / 200, 1e-5), (PLACES, 5e-4):
+            vertices = (CORNERS * [0.005, 0.005, half] + places[:, None]).reshape(-1, 3)
+            self.assertTrue(World([Mesh(vertices, faces)]).contains(places).all())
+        world = World([Mesh(np.r_[vertices, hills], np.r_[faces, slopes + len(vertices)])])
+        assert_allclose(world.winding_number(PLACES) - world.winding_number(PLACES + [0, 0, 0.02]),
+                        1, atol=0.01)
+
+    def test_cavities(self):
+        vertices, faces = cubes_at(PLACES)
+        inner = (CUBE / 2 + PLACES[:, None]).reshape(-1, 3)
+        world = World([Mesh(np.r_[vertices, inner], np.r_[faces, faces[:, ::-1] + len(vertices)])])
+        away = np.abs(self.points).max(axis=1)
+        for place in PLACES:
+            assert_array_equal(world.contains(self.points + place), (away > 0.0025) & (away < 0.005))
+
+    def test_float32_is_never_refused(self):
+        corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]])
+        dust = np.random.default_rng(1).random((150_000, 1, 3)) + corners * 4e-7
+        apart = np.r_[corners * 1e-3, corners * -1e-3, corners * 2e-7 + [0, 0, 1e6]]
+        for vertices in dust.reshape(-1, 3).astype("f4"), apart.astype("f4"):
+            world = World([Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))])
+            assert_allclose(world.closest(vertices[:3]).distance, 0, atol=1e-6)
 
     def test_what_chunks_cannot_hold_is_refused(self):
         with self.assertRaisesRegex(ValueError, "over 65,536 separate shapes.*several meshes"):

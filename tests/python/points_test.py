@@ -1,6 +1,7 @@
 """Point queries, against brute force in float64."""
 
 import itertools
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 import raylane
-from shapes import CORNERS, FACES, shifted
+from shapes import CORNERS, FACES, shifted, terrain
 
 FLIPPED = FACES[:, ::-1]
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -348,6 +349,54 @@ class Inside(unittest.TestCase):
         world = raylane.World([(side, shifted(*at)) for at in centres for side in sides])
         self.assertTrue(world.contains(centres[::37]).all())
         self.assertFalse(world.contains(centres[::37] + [0, 0, 3]).any())
+
+    def halves(self, scale=1):
+        """Half a box, and its flipped other half under a translation."""
+        return [raylane.Mesh(CORNERS * scale, FACES[:6]),
+                (raylane.Mesh(CORNERS * scale - [8, 0, 0], FLIPPED[6:]), shifted(8, 0, 0))]
+
+    def test_a_forest_does_not_part_joined_meshes(self):
+        leaf = raylane.Mesh(CORNERS + 50, FACES[:1])
+        forest = [(leaf, shifted(0, 0, 3 * i)) for i in range(8192)]
+        for instances in self.halves(), self.halves() + forest:
+            assert_array_equal(raylane.World(instances).contains(self.points), self.cube)
+
+    def test_a_thin_box_keeps_its_inside_when_joined_to_a_wide_ground(self):
+        scale = np.array([1, 1, 0.001])
+        ground = raylane.Mesh(CORNERS[0] * scale - [[0, 0, 0], [1e5, 0, 0], [0, 1e5, 0]], [[0, 1, 2]])
+        world = raylane.World([*self.halves(scale), ground])
+        self.assertTrue(world.contains(self.points[self.cube] * scale * 0.9).all())
+
+    def test_instances_that_are_parked_in_one_place_count_once(self):
+        cup = ball(4)[72:]
+        once, parked = (raylane.World([mesh_of(cup)] * count) for count in (1, 11_000))
+        assert_allclose(parked.winding_number(self.points[:100]),
+                        once.winding_number(self.points[:100]), atol=5e-3)
+
+    def test_a_moved_world_answers_as_a_new_one(self):
+        # Three meshes that meet in the same corners, and a larger one that never moves.
+        meshes = [raylane.Mesh(CORNERS, faces) for faces in (FACES[1:], FLIPPED[1:], FLIPPED[4:9])]
+        meshes.append(mesh_of(ball(3)[1:] + 40))
+        world = raylane.World(meshes)
+        points = [[10 * i + 0.5, 0, 0] for i in range(3)]
+        for places in self.random.integers(0, 3, (40, 3)):
+            matrices = [shifted(10 * i, 0, 0) for i in (*places, 0)]
+            world = world.moved(np.array(matrices))
+            assert_allclose(world.winding_number(points),
+                            raylane.World(zip(meshes, matrices)).winding_number(points), atol=5e-3)
+
+    def test_moving_a_door_costs_little(self):
+        hills, slopes = terrain(60)
+        floors = [raylane.Mesh(hills + [0, 0, 3 * i], slopes) for i in range(40)]
+        world = raylane.World([raylane.Mesh(CORNERS, FACES[1:]), *floors])
+
+        def seconds_with_door_at(x):
+            start = time.process_time()
+            world.moved({0: shifted(x, 0.3, 0.4)}, threads=1).contains([0, 0, 0], threads=1)
+            return time.process_time() - start
+
+        first, *later = map(seconds_with_door_at, range(8))
+        self.assertLess(100 * min(later), first)
 
     def test_nothing_cancels_a_closed_instance(self):
         cube, room = raylane.Mesh(CORNERS, FACES), raylane.Mesh(2 * CORNERS, FLIPPED[1:])

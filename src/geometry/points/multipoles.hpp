@@ -34,8 +34,9 @@ struct TopLevelMultipoles {
 
 [[gnu::always_inline]] constexpr unsigned bit_of(Layer layer) { return 1U << unsigned(layer); }
 
-/// Builds them on the threads of the current oneTBB arena. Those of a bottom-level tree are kept
-/// with that tree, and so are shared with other worlds.
+/// Builds them on the calling thread. Only a tree that is needed to orient a mesh is built on those
+/// of the current oneTBB arena. The multipoles of a bottom-level tree are kept with that tree, and
+/// so are shared with other worlds.
 TopLevelMultipoles multipoles_of(const TopLevelBvh& top_level);
 
 /// A cluster's expansion in a stretched instance. It is not inline, since the kernels call it.

@@ -1,6 +1,7 @@
 #include "geometry/points/open_meshes.hpp"
 
-#include <numeric>
+#include <set>
+#include <utility>
 
 #include "geometry/distortion.hpp"
 #include "geometry/merging.hpp"
@@ -10,109 +11,155 @@
 namespace raylane {
 namespace {
 
-/// Joins the sets of those `chosen` placements that have a vertex in one cell of a grid. The grid
-/// is at least as coarse as that by which a Topology welds vertices.
-void connect_by_vertices(std::span<const Placement> open, std::span<const std::int32_t> chosen,
-                         SignedSets& sets) {
-  if (chosen.size() < 2) return;
-  // The largest mesh, such as a terrain, only looks up those of its vertices that are near others.
-  const std::int32_t largest =
-      std::ranges::max(chosen, {}, [&](std::int32_t i) { return open[i].shapes->size(); });
-  const auto box_of = [&](std::int32_t i) { return open[i].to_world(open[i].shapes->bounds()); };
-  Box others;
-  for (const std::int32_t i : chosen) {
-    if (i != largest) others.grow(box_of(i));
+/// The indices of the placements that do not repeat an earlier one.
+std::vector<std::int32_t> distinct_among(std::span<const Placement> open) {
+  std::set<Placement, ByMeshAndMatrix> seen;
+  std::vector<std::int32_t> distinct;
+  for (std::int32_t i = 0; i < std::ssize(open); ++i) {
+    if (seen.insert(open[i]).second) distinct.push_back(i);
   }
-  const Box whole = box_of(largest).grow(others);
-  const double pitch = most_welding_share * largest_component(whole.diagonal());
-  if (!std::isnormal(pitch)) return;
-
-  const auto for_each_cell = [&](std::int32_t i, const auto& visit) {
-    const IndexedTriangles& mesh = *open[i].shapes->triangles();
-    for (std::size_t vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
-      // A vertex that no face uses may be anywhere, or not finite.
-      const Vec3 position = open[i].to_world(mesh.vertex(vertex));
-      if (others.gap_to(position) > pitch || !is_finite(position)) continue;
-      // Each coordinate is above 0 and below 2²¹.
-      const Vec3 cell = (position - whole.low) * (1 / pitch) + Vec3{1.5, 1.5, 1.5};
-      visit(std::uint64_t(cell.x) | std::uint64_t(cell.y) << 21 | std::uint64_t(cell.z) << 42);
-    }
-  };
-  using Occupant = std::pair<std::uint64_t, std::int32_t>;  // A cell and a placement.
-  std::vector<Occupant> occupants;
-  for (const std::int32_t i : chosen) {
-    if (i != largest) for_each_cell(i, [&](std::uint64_t at) { occupants.emplace_back(at, i); });
-  }
-  std::ranges::sort(occupants);
-  for (std::size_t i = 1; i < occupants.size(); ++i) {
-    if (occupants[i].first == occupants[i - 1].first)
-      sets.join(occupants[i].second, occupants[i - 1].second);
-  }
-  for_each_cell(largest, [&](std::uint64_t at) {
-    const auto found = std::ranges::lower_bound(occupants, at, {}, &Occupant::first);
-    if (found != occupants.end() && found->first == at) sets.join(largest, found->second);
-  });
+  return distinct;
 }
 
-/// The placements to join, as lists of indices in rising order. Each placement is in one list.
-///
+/// Two or more placements to join.
+struct Group {
+  std::vector<std::int32_t> indices;  ///< In rising order.
+  std::vector<Placement> meshes;
+  /// If they all have one matrix, it is here and not in `meshes`. They are then joined in their own
+  /// coordinates, which serves wherever they are.
+  Affine common{};
+
+  Group(std::span<const Placement> open, std::vector<std::int32_t> members)
+      : indices(std::move(members)), meshes(picked(open, indices)) {
+    if (std::ranges::count(meshes, meshes[0].to_world, &Placement::to_world) < std::ssize(meshes))
+      return;
+    common = meshes[0].to_world;
+    for (Placement& mesh : meshes) mesh.to_world = {};
+  }
+};
+
+std::int64_t face_count(std::span<const Placement> meshes) {
+  std::int64_t faces = 0;
+  for (const Placement& mesh : meshes) faces += mesh.shapes->size();
+  return faces;
+}
+
 /// A mesh that is placed too often to be copied, such as a tree of a forest, is joined only with
 /// those that have the very same matrix. They are the meshes of one model, and all placements of
 /// that model can share the result.
-std::vector<std::vector<std::int32_t>> connected_placements(std::span<const Placement> open) {
-  std::vector<std::int32_t> affordable(open.size());
-  std::iota(affordable.begin(), affordable.end(), 0);
+std::vector<Group> groups_among(std::span<const Placement> open,
+                                const std::vector<std::int32_t>& distinct, Contacts& contacts) {
+  std::vector<std::int32_t> affordable = distinct;
   keep_within_budget(open, affordable, Thresholds{});  // No tuning may change an answer.
-
   SignedSets sets(open.size());
-  std::map<Matrix, std::int32_t> first_with_matrix;
-  for (std::int32_t i = 0; i < std::ssize(open); ++i) {
+  contacts.connect(open, affordable, sets);
+
+  std::map<Matrix, std::int32_t> model_with_matrix;
+  for (const std::int32_t i : distinct) {
     if (!std::ranges::binary_search(affordable, i))
-      sets.join(i, first_with_matrix.try_emplace(open[i].to_world.matrix(), i).first->second);
+      model_with_matrix.try_emplace(open[i].to_world.matrix(), i);
   }
-  std::erase_if(affordable, [&](std::int32_t i) {
-    const auto found = first_with_matrix.find(open[i].to_world.matrix());
-    if (found != first_with_matrix.end()) sets.join(i, found->second);
-    return found != first_with_matrix.end();
-  });
-  connect_by_vertices(open, affordable, sets);
+  for (const std::int32_t i : distinct) {
+    const auto model = model_with_matrix.find(open[i].to_world.matrix());
+    if (model != model_with_matrix.end()) sets.join(i, model->second);
+  }
 
   std::vector<std::vector<std::int32_t>> lists(open.size());
-  for (std::int32_t i = 0; i < std::ssize(open); ++i) lists[sets.find(i).root].push_back(i);
-  std::erase_if(lists, [](const auto& list) { return list.empty(); });
-  return lists;
+  for (const std::int32_t i : distinct) lists[sets.find(i).root].push_back(i);
+  std::vector<Group> groups;
+  for (std::vector<std::int32_t>& list : lists) {
+    if (list.size() > 1) groups.emplace_back(open, std::move(list));
+  }
+  return groups;
 }
 
-/// The faces of all the meshes, in their order, under their matrices and relative to `origin`.
-IndexedTriangles concatenated(std::span<const Placement> meshes, const Vec3& origin) {
-  const auto faces = std::make_shared<std::vector<IndexedTriangles::Corners>>();
-  const auto vertices = std::make_shared<std::vector<Vec3>>();
-  for (const auto& [shapes, to_world] : meshes) {
-    const IndexedTriangles& mesh = *shapes->triangles();
-    const Affine placing{to_world.rows, to_world.shift - origin};
-    const bool is_mirrored = normalised(to_world).determinant() < 0;
+/// Drops the largest groups until the rest are within the limit. Groups of one size stay or go
+/// together, so that their order does not matter.
+void keep_within_limit(std::vector<Group>& groups) {
+  std::set<std::vector<Placement>, ByMeshAndMatrix> seen;
+  std::map<std::int64_t, std::int64_t> total_by_size;
+  for (const Group& group : groups) {
+    if (seen.insert(group.meshes).second)
+      total_by_size[face_count(group.meshes)] += face_count(group.meshes);
+  }
+  std::int64_t room = limits::primitives, most_faces = 0;
+  for (const auto& [size, total] : total_by_size) {
+    room -= total;
+    if (room >= 0) most_faces = size;
+  }
+  std::erase_if(groups, [&](const Group& group) { return face_count(group.meshes) > most_faces; });
+}
+
+/// The faces of several meshes in their order, under their matrices and relative to an origin. Each
+/// mesh is welded as it is when alone.
+class Concatenation {
+ public:
+  Concatenation(std::span<const Placement> meshes, const Vec3& origin) {
+    for (const auto& [shapes, to_world] : meshes)
+      add(*shapes, {to_world.rows, to_world.shift - origin});
+  }
+
+  [[nodiscard]] IndexedTriangles triangles() const { return {faces_, vertices_}; }
+
+  /// Welds the meshes to each other, on the grid that suits the `whole`. Where that would make one
+  /// of two vertices that a mesh keeps apart, the finest of their own grids decides.
+  [[nodiscard]] Welds welds(const ShapeSet& whole) const {
+    Welds welded = weld(whole, welding_pitch(whole));
+    // A cell is known by the first vertex in it. Those of one mesh follow each other.
+    std::vector<std::int32_t> last_mesh_in(welded.size(), -1);
+    std::vector<bool> is_crowded(welded.size());
+    bool any_crowded = false;
+    for (std::size_t vertex = 0; vertex < welded.size(); ++vertex) {
+      if (std::exchange(last_mesh_in[welded[vertex]], mesh_of_[vertex]) == mesh_of_[vertex])
+        is_crowded[welded[vertex]] = any_crowded = true;
+    }
+    if (!any_crowded) return welded;
+    const Welds fine = weld(whole, finest_pitch_);
+    for (std::size_t vertex = 0; vertex < welded.size(); ++vertex) {
+      if (is_crowded[welded[vertex]]) welded[vertex] = fine[vertex];
+    }
+    return welded;
+  }
+
+ private:
+  void add(const ShapeSet& shapes, const Affine& placing) {
+    const IndexedTriangles& mesh = *shapes.triangles();
+    const double pitch = welding_pitch(shapes);
+    const Welds own = weld(shapes, pitch);
+    finest_pitch_ = std::min(finest_pitch_, pitch * largest_element(placing.rows));
+
+    const bool is_mirrored = normalised(placing).determinant() < 0;
     constexpr std::uint32_t unused = std::numeric_limits<std::uint32_t>::max();
     std::vector<std::uint32_t> new_index(mesh.vertex_count(), unused);
     for (IndexedTriangles::Corners corners : *mesh.faces) {
       for (std::uint32_t& corner : corners) {
-        if (new_index[corner] == unused) {
-          new_index[corner] = std::uint32_t(vertices->size());
-          vertices->push_back(placing(mesh.vertex(corner)));
+        const std::uint32_t vertex = own[corner];
+        if (new_index[vertex] == unused) {
+          new_index[vertex] = std::uint32_t(vertices_->size());
+          vertices_->push_back(placing(mesh.vertex(vertex)));
         }
-        corner = new_index[corner];
+        corner = new_index[vertex];
       }
       if (is_mirrored) std::swap(corners[1], corners[2]);  // The outside stays outside.
-      faces->push_back(corners);
+      faces_->push_back(corners);
     }
+    mesh_of_.resize(vertices_->size(), mesh_count_++);
   }
-  return {faces, vertices};
-}
+
+  using Faces = std::vector<IndexedTriangles::Corners>;
+  std::shared_ptr<Faces> faces_ = std::make_shared<Faces>();
+  std::shared_ptr<std::vector<Vec3>> vertices_ = std::make_shared<std::vector<Vec3>>();
+  std::vector<std::int32_t> mesh_of_;  ///< For each vertex.
+  std::int32_t mesh_count_ = 0;
+  double finest_pitch_ = Box::far;
+};
 
 /// Nothing if each face keeps the weight that it has in its own mesh.
 std::optional<Placement> join(std::span<const Placement> meshes) {
   const Vec3 origin = meshes[0].to_world.shift;
-  const auto joined = std::make_shared<const ShapeSet>(concatenated(meshes, origin));
-  Orientation together = orient(*joined);
+  const Concatenation all(meshes, origin);
+  const auto joined = std::make_shared<const ShapeSet>(all.triangles());
+  Orientation together = orient(*joined, all.welds(*joined));
 
   bool differs = false;
   auto face = together.faces.begin();
@@ -140,49 +187,27 @@ std::vector<Placement> open_placements(std::span<const Placement> placements) {
   return open;
 }
 
-JoinedMeshes::JoinedMeshes(std::span<const Placement> open, const JoinedMeshes* earlier) {
-  bool any_replaced = false;
-  for (const std::vector<std::int32_t>& indices : connected_placements(open)) {
-    const std::vector<Placement> meshes = picked(open, indices);
-    if (const std::optional<Placement> replacement = replacement_for(meshes, earlier)) {
-      placements_.push_back(*replacement);
-      any_replaced = true;
-    } else {
-      placements_.insert(placements_.end(), meshes.begin(), meshes.end());
+JoinedMeshes::JoinedMeshes(std::span<const Placement> open, const JoinedMeshes* earlier)
+    : contacts_(earlier ? earlier->contacts_ : Contacts{}) {
+  const std::vector<std::int32_t> distinct = distinct_among(open);
+  std::vector<Group> groups = groups_among(open, distinct, contacts_);
+  keep_within_limit(groups);
+
+  static const auto nothing = std::make_shared<const ShapeSet>(LooseShapes{});
+  placements_.assign(open.size(), {nothing});
+  for (const std::int32_t index : distinct) placements_[index] = open[index];
+  for (const auto& [indices, meshes, common] : groups) {
+    const auto [entry, is_new] = joined_.try_emplace(meshes);
+    std::optional<Placement>& joined = entry->second;
+    if (is_new) {
+      const bool is_known = earlier != nullptr && earlier->joined_.contains(meshes);
+      joined = is_known ? earlier->joined_.at(meshes) : join(meshes);
     }
+    if (!joined) continue;
+    for (const std::int32_t index : indices) placements_[index] = {nothing};
+    placements_[indices[0]] = {joined->shapes, common * joined->to_world};
   }
-  if (!any_replaced) placements_ = {};
-}
-
-std::optional<Placement> JoinedMeshes::replacement_for(std::vector<Placement> meshes,
-                                                       const JoinedMeshes* earlier) {
-  if (meshes.size() < 2) return {};
-  // Meshes under one matrix are joined in their own coordinates, which serves wherever they are.
-  Affine common{};
-  if (std::ranges::count(meshes, meshes[0].to_world, &Placement::to_world) == std::ssize(meshes)) {
-    common = meshes[0].to_world;
-    for (Placement& mesh : meshes) mesh.to_world = {};
-  }
-
-  auto found = joined_.find(meshes);
-  if (found == joined_.end()) {
-    std::int64_t faces = 0;
-    for (const Placement& mesh : meshes) faces += mesh.shapes->size();
-    if (joined_faces_ + faces > limits::primitives) return {};
-    joined_faces_ += faces;
-    const bool is_known = earlier != nullptr && earlier->joined_.contains(meshes);
-    found = joined_.emplace(meshes, is_known ? earlier->joined_.at(meshes) : join(meshes)).first;
-  }
-  if (!found->second) return {};
-  return Placement{found->second->shapes, common * found->second->to_world};
-}
-
-bool JoinedMeshes::ByMeshAndMatrix::operator()(const std::vector<Placement>& a,
-                                               const std::vector<Placement>& b) const {
-  const auto key = [](const Placement& each) {
-    return std::pair(reinterpret_cast<std::uintptr_t>(each.shapes.get()), each.to_world.matrix());
-  };
-  return std::ranges::lexicographical_compare(a, b, {}, key, key);
+  if (std::ranges::equal(placements_, open)) placements_ = std::vector<Placement>();
 }
 
 }  // namespace raylane

@@ -10,8 +10,8 @@
 
 #include <utility>
 
-#include "geometry/bottom_level.hpp"
 #include "geometry/points/topology.hpp"
+#include "geometry/top_level.hpp"
 
 namespace raylane {
 namespace {
@@ -66,35 +66,56 @@ constexpr Vec3 upwards{0.3137, 0.5711, 0.7589};
 /// 1 if a ray that goes upwards leaves through the face's front, −1 if it enters, or else 0.
 int signed_crossing(const Triangle& face, const Vec3& origin) {
   const Vec3 a = face.a - origin, b = face.b - origin, c = face.c - origin;
+  // Each of the first three products says on which side of one edge the ray's line passes. They
+  // agree if it passes through the face, and are then positive if it goes from back to front. The
+  // fourth is positive if the origin is behind the face, so it agrees if the crossing lies ahead.
   const auto [least, most] = std::minmax({dot(cross(a, b), upwards), dot(cross(b, c), upwards),
                                           dot(cross(c, a), upwards), dot(cross(a, b), c)});
   return least > 0 ? 1 : most < 0 ? -1 : 0;
 }
 
-/// Calls `visit(face)` for the faces of the leaves that a ray meets, in the tree's coordinates.
+/// Calls `visit(leaf)` for the leaves that a ray meets, which goes upwards in the tree's
+/// coordinates.
 template <class Visit>
-void for_each_face_above(const BottomLevelBvh& bvh, Ref ref, const Vec3& origin,
-                         const Visit& visit) {
+void for_each_leaf_above(const bvh::Tree& tree, Ref ref, const Vec3& origin, const Visit& visit) {
+  if (tree.nodes.empty()) return;
+  if (!ref.is_node()) return visit(ref);
+  const bvh::Node& node = tree.nodes[ref.index()];
   for (int place = 0; place < ref.count(); ++place) {
-    if (!ref.is_node()) {
-      visit(bvh.leaf<Triangle>(ref).primitive[place]);
-      continue;
-    }
     double entry = 0, exit = Box::far;
     for (int axis = 0; axis < 3; ++axis) {
-      const auto& planes = bvh.node(ref).bounds[axis];
+      const auto& planes = node.bounds[axis];
       const double start = component(origin, axis), rate = component(upwards, axis);
       entry = std::max(entry, (planes[0][place] - start) / rate);
       exit = std::min(exit, (planes[1][place] - start) / rate);
     }
-    if (entry <= exit) for_each_face_above(bvh, bvh.node(ref).child[place], origin, visit);
+    if (entry <= exit) for_each_leaf_above(tree, node.child[place], origin, visit);
   }
+}
+
+/// Calls `visit(face)` for the faces of those leaves, in a top level of one mesh under the
+/// identity.
+template <class Visit>
+void for_each_face_above(const TopLevelBvh& top, const Vec3& point, const Visit& visit) {
+  const auto enter = [&](std::size_t instance) {
+    const BottomLevelBvh& bvh = *top.instances[instance].bvh;
+    for_each_leaf_above(bvh.tree, bvh.tree.root, bvh.frame.to_local(point), [&](Ref leaf) {
+      for (int place = 0; place < leaf.count(); ++place)
+        visit(bvh.leaf<Triangle>(leaf).primitive[place]);
+    });
+  };
+  for (std::int32_t instance = 0; instance < top.outside_count; ++instance) enter(instance);
+  for_each_leaf_above(top.tree, top.tree.root, top.frame.to_local(point),
+                      [&](Ref leaf) { enter(leaf.index()); });
 }
 
 class Orienter {
  public:
-  explicit Orienter(const ShapeSet& shapes)
-      : shapes_(shapes), mesh_(*shapes.triangles()), topology_(mesh_), faces_(shapes.size()) {
+  Orienter(const ShapeSet& shapes, const Welds& welded)
+      : shapes_(shapes),
+        mesh_(*shapes.triangles()),
+        topology_(mesh_, welded),
+        faces_(shapes.size()) {
     find_patches_and_shells();
     find_borders();
     weigh_patches();
@@ -273,11 +294,13 @@ class Orienter {
 
   /// The layer whose shells enclose a point, by the signed crossings of a ray; or `open` if none
   /// does. Only the shells that have been given a layer so far count.
-  [[nodiscard]] Layer layer_around(const Vec3& point) const {
-    const BottomLevelBvh& bvh = *shapes_.tree();
-    if (bvh.tree.nodes.empty()) return Layer::open;
+  [[nodiscard]] Layer layer_around(const Vec3& point) {
+    if (!top_level_) {
+      top_level_.emplace(std::make_shared<std::vector<Placement>>(1, Placement::borrowing(shapes_)),
+                         std::vector<MergedGroup>{}, std::nullopt, Precision::of_each_mesh);
+    }
     int outward = 0, inward = 0;
-    for_each_face_above(bvh, bvh.tree.root, bvh.frame.to_local(point), [&](std::uint32_t face) {
+    for_each_face_above(*top_level_, point, [&](std::uint32_t face) {
       if (faces_[face].sign == 0) return;
       const Shell& shell = shells_[patch_of(face).shell];
       if (shell.layer == Layer::open) return;
@@ -308,7 +331,9 @@ class Orienter {
       Layer around = Layer::open;
       if (!all_alike && shell != closed[0]) around = layer_around(shell->top);
       if (around != Layer::open && layer_around(shell->bottom) != around) around = Layer::open;
-      if (shell->is_undecided() && (around == Layer::outward) != (shell->volume < 0)) {
+      // An undecided shell must face inwards if it lies within an outward one, and else outwards.
+      const bool should_face_inwards = around == Layer::outward, faces_inwards = shell->volume < 0;
+      if (shell->is_undecided() && faces_inwards != should_face_inwards) {
         shell->turn = -1;
         shell->volume = -shell->volume;
       }
@@ -319,6 +344,7 @@ class Orienter {
   const ShapeSet& shapes_;
   const IndexedTriangles& mesh_;
   Topology topology_;
+  std::optional<TopLevelBvh> top_level_;  ///< Over the mesh's own tree, or those of its chunks.
   std::vector<FaceInPatch> faces_;
   std::vector<Patch> patches_;
   std::vector<Shell> shells_;
@@ -327,10 +353,13 @@ class Orienter {
 
 }  // namespace
 
-Orientation orient(const ShapeSet& shapes) { return Orienter(shapes).result(); }
+Orientation orient(const ShapeSet& shapes, const Welds& welded) {
+  return Orienter(shapes, welded).result();
+}
 
 const Orientation& orientation_of(const ShapeSet& shapes) {
-  return shapes.orientation.get([&] { return orient(shapes); });
+  return shapes.orientation.get(
+      [&] { return orient(shapes, weld(shapes, welding_pitch(shapes))); });
 }
 
 }  // namespace raylane

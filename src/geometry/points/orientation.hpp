@@ -11,8 +11,9 @@
 
 namespace raylane {
 
-/// Winding numbers are summed apart for each layer, and a point is inside if any layer says so.
-/// Then neither an inside-out mesh nor the open walls of a room can cancel a closed mesh.
+/// Winding numbers are summed apart for each layer, and `contains` says inside if any layer does.
+/// So neither an inside-out mesh nor the open walls of a room can take a closed mesh's inside away.
+/// The query `winding_number` adds up the layers, and there they may cancel.
 enum class Layer : std::uint8_t {
   outward,  ///< Shells of closed meshes that face outwards, with their cavities.
   inward,   ///< The same for shells that are inside out.
@@ -30,10 +31,11 @@ struct Orientation {
   bool is_closed = false;  ///< If not, all its faces are in the open layer.
 };
 
-/// The shapes must be triangles. Uses the threads of the current oneTBB arena.
-Orientation orient(const ShapeSet& shapes);
+/// The shapes must be triangles, and `welded` comes from `weld` in topology.hpp. Uses the threads
+/// of the current oneTBB arena.
+Orientation orient(const ShapeSet& shapes, const std::vector<std::uint32_t>& welded);
 
-/// The same, built on first use and kept with the shapes.
+/// The same with the mesh's own `welding_pitch`, built on first use and kept with the shapes.
 const Orientation& orientation_of(const ShapeSet& shapes);
 
 }  // namespace raylane

@@ -4,38 +4,36 @@
 #include <numeric>
 #include <utility>
 
-namespace raylane {
-namespace {
+#include "geometry/chunks.hpp"
 
-/// Vertices in one cell of a grid of this pitch count as one. It is about a millionth of the mesh,
-/// as for `ShapeSet::closed`, but less where a whole face would then fall into one cell.
-double welding_pitch(const IndexedTriangles& mesh, const Box& bounds) {
-  // Faces that are smaller still by 2⁻²⁰ may collapse, which keeps a cell's coordinates below 2⁴³.
-  constexpr double least_share = most_welding_share * 0x1p-20;
-  const double size = largest_component(bounds.diagonal());
+namespace raylane {
+
+double welding_pitch(const ShapeSet& shapes) {
+  const IndexedTriangles& mesh = *shapes.triangles();
+  // Faces that are smaller still by 2⁻²⁰ may collapse.
+  const double size = welding_size(shapes), least_extent = most_welding_share * 0x1p-20 * size;
   double pitch = most_welding_share * size;
   for (const auto& [a, b, c] : *mesh.faces) {
     const double extent = std::max(largest_component(mesh.vertex(b) - mesh.vertex(a)),
                                    largest_component(mesh.vertex(c) - mesh.vertex(a)));
-    while (extent > least_share * size && pitch > extent / 2) pitch /= 2;
+    while (extent > least_extent && pitch > extent / 2) pitch /= 2;
   }
   return pitch;
 }
 
-/// For each vertex that a face uses, the first one that lies in the same place.
-std::vector<std::uint32_t> weld(const IndexedTriangles& mesh) {
+Welds weld(const ShapeSet& shapes, double pitch) {
+  const IndexedTriangles& mesh = *shapes.triangles();
   constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
-  std::vector<std::uint32_t> welded(mesh.vertex_count(), none);
-  Box bounds;
+  Welds welded(mesh.vertex_count(), none);
   std::size_t used = 0;
   for (const auto& corners : *mesh.faces) {
     for (const std::uint32_t corner : corners) {
-      if (std::exchange(welded[corner], corner) != none) continue;
-      bounds.grow(mesh.vertex(corner));
-      ++used;
+      if (std::exchange(welded[corner], corner) == none) ++used;
     }
   }
-  const double cells_per_unit = 1 / welding_pitch(mesh, bounds);
+  const Box& bounds = shapes.bounds();
+  // A cell's coordinates must fit 64 bits.
+  const double cells_per_unit = 1 / std::max(pitch, 0x1p-62 * largest_component(bounds.diagonal()));
   if (!std::isnormal(cells_per_unit)) return welded;
   const auto cell_of = [&](std::uint32_t vertex) {
     const Vec3 cell = (mesh.vertex(vertex) - bounds.low) * cells_per_unit + Vec3{0.5, 0.5, 0.5};
@@ -56,6 +54,8 @@ std::vector<std::uint32_t> weld(const IndexedTriangles& mesh) {
   }
   return welded;
 }
+
+namespace {
 
 /// The records that `list(add)` passes to `add`, sorted by their vertex `low` and then by `key`. It
 /// is a counting sort by vertex, which leaves only a handful to compare for each.
@@ -79,8 +79,7 @@ struct SortedCorners {
 
 }  // namespace
 
-Topology::Topology(const IndexedTriangles& mesh) : copies(mesh.faces->size()) {
-  const std::vector<std::uint32_t> welded = weld(mesh);
+Topology::Topology(const IndexedTriangles& mesh, const Welds& welded) : copies(mesh.faces->size()) {
   const auto corners_of = [&](std::uint32_t face) {
     const auto& [a, b, c] = (*mesh.faces)[face];
     return std::array{welded[a], welded[b], welded[c]};

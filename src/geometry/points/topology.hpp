@@ -7,13 +7,21 @@
 
 namespace raylane {
 
-/// The pitch of the grid that welds vertices is at most this share of the mesh's size. It is the
+/// The pitch of the grid that welds vertices is at most this share of the `welding_size`. It is the
 /// golden ratio times 2⁻²¹, or 7.7 × 10⁻⁷. Being irrational, it keeps vertices with round
 /// coordinates off the borders of cells.
 inline constexpr double most_welding_share = 0x1.9e3779p-21;
 
+/// The pitch of the grid for a mesh of triangles. It is about a millionth of its `welding_size`, as
+/// for `ShapeSet::closed`, but less where a whole face would then fall into one cell.
+double welding_pitch(const ShapeSet& shapes);
+
+/// For each vertex that a face uses, the first one that lies in the same cell of a grid.
+using Welds = std::vector<std::uint32_t>;
+Welds weld(const ShapeSet& shapes, double pitch);
+
 struct Topology {
-  explicit Topology(const IndexedTriangles& mesh);
+  Topology(const IndexedTriangles& mesh, const Welds& welded);
 
   /// The faces that have the same three corners. The first of them stands for all.
   struct Copies {

@@ -270,9 +270,9 @@ class InstanceSearch {
 
  private:
   /// A key has a squared distance in its upper 32 bits, and a primitive's number plus 1 in its
-  /// lower. The least key is then the nearest primitive, and of several that tie, the earliest. So
-  /// within one tree the result does not depend on the order of the visits, and is found with no
-  /// branch.
+  /// lower. The least key is then the nearest, and is found with no branch. Of primitives that tie,
+  /// each row offers the one in its first lane, and the lowest number among those wins. That need
+  /// not be the earliest of all, but within one tree it does not depend on the order of the visits.
   static constexpr std::int32_t no_primitive = 0;
   static std::uint64_t key_of(float squared_distance, std::int32_t number) {
     return std::uint64_t{std::bit_cast<std::uint32_t>(squared_distance)} << 32 |

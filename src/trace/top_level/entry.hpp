@@ -59,6 +59,8 @@ class InstanceEntry {
     if (count == 0) return;
     entries_ = entries;
     count_ = count;
+    // The count decides when to merge. Rays would enter a merged tree too, so entries into the
+    // first instance, which is the main one, are no loss.
     if (entries[count - 1].key != 0) own_.entry_count += count;
 
     RaySpan inner = transform_rays();
@@ -70,6 +72,7 @@ class InstanceEntry {
     trace(geometry_of(entries[0]), inner, query_, traversal, job_.scratch, job_.probe);
     if (job_.probe) job_.probe->redirect(nullptr);
     if (job_.rays.tallies_crossings) {
+      // A tally is kept in `primitive`, which starts at `no_hit` and not at 0.
       for (int place = 0; place < count; ++place)
         job_.rays.primitive[entries[place].ray] += own_.inner.primitive[place] - no_hit;
     } else {
@@ -151,9 +154,9 @@ class InstanceEntry {
                                      job_.direction_of(entries_[place + 1].ray)));
     }
     // Compare a packet's size at the instance with that of a typical leaf. Both are half
-    // perimeters, as in Tile. A packet of 4 × 2 rays spans 3 + 1 spacings. One of more lanes is
-    // wider, and may be so by the same factor. A box's projected half perimeter is about ⅔ of the
-    // sum of its three sides.
+    // perimeters, as in Tile. A packet of 4 × 2 rays spans 3 + 1 spacings. A packet of more lanes
+    // spans more, but the limit on its width grows in proportion, so this test serves for all. A
+    // box's projected half perimeter is about ⅔ of the sum of its three sides.
     const Node& root = geometry.node(geometry.tree.root);
     float leaf_size = 0;
     for (int child = 0; child < geometry.tree.root.count(); ++child) {

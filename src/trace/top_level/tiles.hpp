@@ -120,7 +120,8 @@ class TopLevelTiles {
     const int left_over = make_tiles(lists);
     for (int kind = 0; kind <= incoherent; ++kind) {
       if (lists[kind].count == 0) continue;
-      octant_ = kind % 8;
+      // The octant only orders the visits. Incoherent tiles have none, so any will do.
+      octant_ = kind == incoherent ? 0 : kind;
       visit(tree_.root, lists[kind]);
       enter_waiting();
     }
