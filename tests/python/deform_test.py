@@ -117,7 +117,7 @@ class Speed(unittest.TestCase):
             mesh.deformed(pose, threads=1)
             return seconds_of(lambda: mesh.deformed(vertices, threads=1))
 
-        usual, after_chunks = (min(refit_after(pose) for _ in range(5)) for pose in (vertices, apart))
+        usual, after_chunks = (min(map(refit_after, [pose] * 5)) for pose in (vertices, apart))
         self.assertLess(after_chunks, 2.5 * usual)
 
     def test_a_poor_tree_is_built_again(self):

@@ -148,7 +148,8 @@ class FarApart(unittest.TestCase):
 
     def test_stray_faces_do_not_divide_a_scan(self):
         hills, slopes = terrain(50)
-        for at, size in itertools.product([(5, 5, 0.1), (9, 9, 4), (30, 0, 0)], [5e-5, 1e-7, 1e-11]):
+        places = (5, 5, 0.1), (9, 9, 4), (30, 0, 0)
+        for at, size in itertools.product(places, [5e-5, 1e-7, 1e-11]):
             for offset, dtype in itertools.product([0, 50, 1000], ["f4", "f8"]):
                 vertices, faces = with_stray_face(hills / 5, slopes, at, size)
                 mesh = Mesh((vertices + [offset, 0, 0]).astype(dtype), faces)
@@ -171,7 +172,8 @@ class FarApart(unittest.TestCase):
         meshes = [Mesh(*with_stray_face(*terrain(10), (5, 5, 2), size))
                   for size in (1, 5e-5, 1e-8, 1e-12)]
         world = World([(mesh, shifted(0, 0, -i)) for i, mesh in enumerate(meshes)])
-        world.count(np.tile([5, 5, 9], (200_000, 1)), [0, 0, -1])
+        for _ in range(2):
+            world.count(np.tile([5, 5, 9], (50_000, 1)), [0, 0, -1])
         self.assertEqual(trees_in(world), 1)
 
     def test_thin_plates_have_an_inside(self):
@@ -190,8 +192,9 @@ class FarApart(unittest.TestCase):
         inner = (CUBE / 2 + PLACES[:, None]).reshape(-1, 3)
         world = World([Mesh(np.r_[vertices, inner], np.r_[faces, faces[:, ::-1] + len(vertices)])])
         away = np.abs(self.points).max(axis=1)
+        in_wall = (away > 0.0025) & (away < 0.005)
         for place in PLACES:
-            assert_array_equal(world.contains(self.points + place), (away > 0.0025) & (away < 0.005))
+            assert_array_equal(world.contains(self.points + place), in_wall)
 
     def test_float32_is_never_refused(self):
         corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]])

@@ -363,7 +363,7 @@ class Inside(unittest.TestCase):
 
     def test_a_thin_box_keeps_its_inside_when_joined_to_a_wide_ground(self):
         scale = np.array([1, 1, 0.001])
-        ground = raylane.Mesh(CORNERS[0] * scale - [[0, 0, 0], [1e5, 0, 0], [0, 1e5, 0]], [[0, 1, 2]])
+        ground = mesh_of(CORNERS[0] * scale - [[[0, 0, 0], [1e5, 0, 0], [0, 1e5, 0]]])
         world = raylane.World([*self.halves(scale), ground])
         self.assertTrue(world.contains(self.points[self.cube] * scale * 0.9).all())
 
