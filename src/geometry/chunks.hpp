@@ -54,8 +54,8 @@ struct Chunk {
 /// The coordinates in which a mesh is held.
 struct Layout {
   LocalFrame frame;  ///< That of the mesh's own tree. It rounds no vertex of float32.
-  std::vector<Chunk>
-      chunks{};  ///< Empty if `frame` holds the whole mesh, as it nearly always does.
+  /// Empty if `frame` holds the whole mesh, as it nearly always does.
+  std::vector<Chunk> chunks{};
   double smallest_outlier = Box::far;  ///< The size of the smallest component that needs a chunk.
   std::string refusal{};               ///< The cause, if even chunks cannot hold the mesh.
 };

@@ -1,13 +1,12 @@
 """Deformed meshes answer as meshes that are built from the same vertices."""
 
 import threading
-import time
 import unittest
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from raylane import Mesh, World
+from raylane import Mesh, World, study
 from shapes import CORNERS, FACES, shifted, terrain
 
 REST, TRIANGLES = terrain(40)
@@ -18,10 +17,14 @@ def waved(phase, vertices=REST):
     return vertices + np.sin(vertices[:, [1, 0, 0]] / 3 + phase) * (0.3, 0.3, 1)
 
 
-def seconds_of(action):
-    start = time.process_time()
-    action()
-    return time.process_time() - start
+def was_refitted(deformed, vertices, faces):
+    """Building is repeatable. So a tree that was built again does the same work as a new one."""
+    random = np.random.default_rng(2)
+    targets = vertices[random.integers(0, len(vertices), 300)]
+    origins = targets + random.normal(size=targets.shape) * 5
+    nodes, new_nodes = (study(World([mesh]), origins, targets - origins, traversal="single").nodes
+                        for mesh in (deformed, Mesh(vertices, faces)))
+    return not np.array_equal(nodes, new_nodes)
 
 
 class AgainstFreshMeshes(unittest.TestCase):
@@ -88,48 +91,34 @@ class AgainstFreshMeshes(unittest.TestCase):
         self.assertFalse(mesh.deformed(soup).closed)
 
 
-class Speed(unittest.TestCase):
-    """The margins are wide: a refit is about ten times as quick as a build."""
-
-    def test_a_refit_is_quicker_than_a_build(self):
-        rest, faces = terrain(150)
-        mesh, pose = Mesh(rest, faces), waved(0, rest)
-        refit = min(seconds_of(lambda: mesh.deformed(pose, threads=1)) for _ in range(5))
-        self.assertLess(3 * refit, seconds_of(lambda: Mesh(pose, faces, threads=1)))
+class Refitting(unittest.TestCase):
+    def test_a_gentle_pose_is_refitted(self):
+        pose = waved(0)
+        self.assertTrue(was_refitted(Mesh(REST, TRIANGLES).deformed(pose), pose, TRIANGLES))
 
     def test_a_small_part_far_from_the_origin_is_refitted(self):
         rest, faces = terrain(150)
         vertices = np.r_[rest, CORNERS * 0.005 + [75, 75, 3]] + [10_000, 0, 0]
         faces = np.r_[faces, FACES + len(rest)]
-        mesh, pose = Mesh(vertices, faces), vertices + [1, 2, 3]
-        refit = min(seconds_of(lambda: mesh.deformed(pose, threads=1)) for _ in range(5))
-        self.assertLess(2 * refit, seconds_of(lambda: Mesh(pose, faces, threads=1)))
-        hits = World([mesh.deformed(pose)]).intersect([10_075.9, 77.001, 6], [1, 0, 0])
+        pose = np.r_[waved(0, rest), CORNERS * 0.005 + [75, 75, 3]] + [10_001, 2, 3]
+        deformed = Mesh(vertices, faces).deformed(pose)
+        self.assertTrue(was_refitted(deformed, pose, faces))
+        hits = World([deformed]).intersect([10_075.9, 77.001, 6], [1, 0, 0])
         assert_allclose(hits.distance, 0.095, atol=2e-5)
 
-    def test_a_pose_that_has_chunks_leaves_the_plan(self):
-        rest, faces = terrain(150)
-        vertices = np.r_[rest, CORNERS * 0.005]
-        apart = np.r_[rest, CORNERS * 0.005 + 1e6]
-        mesh = Mesh(vertices, np.r_[faces, FACES + len(rest)])
-
-        def refit_after(pose):
-            mesh.deformed(pose, threads=1)
-            return seconds_of(lambda: mesh.deformed(vertices, threads=1))
-
-        usual, after_chunks = (min(map(refit_after, [pose] * 5)) for pose in (vertices, apart))
-        self.assertLess(after_chunks, 2.5 * usual)
+    def test_a_pose_that_has_chunks_is_built_and_the_next_is_refitted(self):
+        faces = np.r_[TRIANGLES, FACES + len(REST)]
+        mesh = Mesh(np.r_[REST, CORNERS * 0.005], faces)
+        apart, near = np.r_[waved(0), CORNERS * 0.005 + 1e6], np.r_[waved(0), CORNERS * 0.005]
+        self.assertFalse(was_refitted(mesh.deformed(apart), apart, faces))
+        self.assertTrue(was_refitted(mesh.deformed(near), near, faces))
 
     def test_a_poor_tree_is_built_again(self):
-        rest, faces = terrain(100)
-        soup = rest[faces]
+        soup = REST[TRIANGLES]
         faces = np.arange(soup.size // 3).reshape(-1, 3)
         # The same triangles in another order: refitted, every box would span them all.
         mesh, pose = Mesh(soup.reshape(-1, 3), faces), RANDOM.permutation(soup).reshape(-1, 3)
-        rays = RANDOM.uniform(0, 100, (20_000, 3)), RANDOM.normal(size=(20_000, 3))
-        deformed, fresh = (min(seconds_of(lambda: world.count(*rays, threads=1)) for _ in range(3))
-                           for world in (World([mesh.deformed(pose)]), World([Mesh(pose, faces)])))
-        self.assertLess(deformed, 4 * fresh)
+        self.assertFalse(was_refitted(mesh.deformed(pose), pose, faces))
 
 
 class InWorlds(unittest.TestCase):

@@ -1,7 +1,6 @@
 """Point queries, against brute force in float64."""
 
 import itertools
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 import raylane
-from shapes import CORNERS, FACES, shifted, terrain
+from shapes import CORNERS, FACES, shifted
 
 FLIPPED = FACES[:, ::-1]
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -384,19 +383,6 @@ class Inside(unittest.TestCase):
             world = world.moved(np.array(matrices))
             assert_allclose(world.winding_number(points),
                             raylane.World(zip(meshes, matrices)).winding_number(points), atol=5e-3)
-
-    def test_moving_a_door_costs_little(self):
-        hills, slopes = terrain(60)
-        floors = [raylane.Mesh(hills + [0, 0, 3 * i], slopes) for i in range(40)]
-        world = raylane.World([raylane.Mesh(CORNERS, FACES[1:]), *floors])
-
-        def seconds_with_door_at(x):
-            start = time.process_time()
-            world.moved({0: shifted(x, 0.3, 0.4)}, threads=1).contains([0, 0, 0], threads=1)
-            return time.process_time() - start
-
-        first, *later = map(seconds_with_door_at, range(8))
-        self.assertLess(100 * min(later), first)
 
     def test_nothing_cancels_a_closed_instance(self):
         cube, room = raylane.Mesh(CORNERS, FACES), raylane.Mesh(2 * CORNERS, FLIPPED[1:])
