@@ -164,8 +164,8 @@ class ProjectedTriangles {
  private:
   using Rows = Vector3<float[fan]>;
 
-  /// Whether some ray in a rectangle may be inside all three edges, and may cross the plane.
-  /// `pick` takes the triangles' numbers from one of the arrays below.
+  /// Whether some ray in a rectangle may be inside all three edges and, in perspective, reach the
+  /// plane. `pick` takes the triangles' numbers from one of the arrays below.
   template <class F, class Pick>
   [[nodiscard]] MaskOf<F> may_meet(const ProjectedBounds<F>& rays,
                                    const ProjectedBounds<F>& triangles, const Pick& pick) const {
@@ -174,11 +174,8 @@ class ProjectedTriangles {
     };
     const F inset = min(min(best(edges_[0]), best(edges_[1])), best(edges_[2]));
     const auto inside = overlap<Parallel>(rays, triangles) && inset >= -pick(error_);
-    if constexpr (Parallel) {
-      const F lowest =
-          -highest<F>({-pick(plane_.x), -pick(plane_.y), -pick(plane_.z) * rays.depth_min}, rays);
-      return inside && inverted(lowest > pick(level_));
-    }
+    // In a parallel view, a rectangle's least depth is seldom beyond the plane.
+    if constexpr (Parallel) return inside;
     return inside && inverted(best(plane_) * rays.depth_max < pick(level_));
   }
 
