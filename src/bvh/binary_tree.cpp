@@ -157,7 +157,9 @@ void plan_collapse(BinaryNode& node) {
   }
 }
 
-void build(BinaryNode& node, std::span<Item> items, std::size_t leaf_size, int depth) {
+/// `own_memory` is this thread's part of `memory`.
+void build(BinaryNode& node, std::span<Item> items, std::size_t leaf_size, int depth,
+           NodeMemory& memory, std::pmr::polymorphic_allocator<> own_memory) {
   node.items = items;
   const std::optional<Split> split = choose_split(items, leaf_size, depth);
   if (!split) {
@@ -165,19 +167,18 @@ void build(BinaryNode& node, std::span<Item> items, std::size_t leaf_size, int d
     return;
   }
   node.axis = split->axis;
-  node.children = std::make_unique<std::array<BinaryNode, 2>>();
+  node.children = own_memory.new_object<std::array<BinaryNode, 2>>();
   auto& children = *node.children;
-  const auto first = [&] {
-    build(children[0], items.first(split->first_count), leaf_size, depth + 1);
-  };
-  const auto second = [&] {
-    build(children[1], items.subspan(split->first_count), leaf_size, depth + 1);
+  const std::span<Item> sides[]{items.first(split->first_count), items.subspan(split->first_count)};
+  const auto build_side = [&](int side, std::pmr::polymorphic_allocator<> of_thread) {
+    build(children[side], sides[side], leaf_size, depth + 1, memory, of_thread);
   };
   if (items.size() > items_for_a_task) {
-    tbb::parallel_invoke(first, second);
+    tbb::parallel_invoke([&] { build_side(0, &memory.local()); },
+                         [&] { build_side(1, &memory.local()); });
   } else {
-    first();
-    second();
+    build_side(0, own_memory);
+    build_side(1, own_memory);
   }
   for (const BinaryNode& child : children) node.box.grow(child.box);
   plan_collapse(node);
@@ -185,9 +186,9 @@ void build(BinaryNode& node, std::span<Item> items, std::size_t leaf_size, int d
 
 }  // namespace
 
-BinaryNode build_binary_tree(std::span<Item> items, std::size_t leaf_size) {
+BinaryNode build_binary_tree(std::span<Item> items, std::size_t leaf_size, NodeMemory& memory) {
   BinaryNode root;
-  build(root, items, leaf_size, 0);
+  build(root, items, leaf_size, 0, memory, &memory.local());
   return root;
 }
 

@@ -101,7 +101,8 @@ class Collapser {
 Tree build_tree(std::span<Item> items, std::vector<LeafItems>& leaves, std::size_t leaf_size) {
   Tree tree;
   if (items.empty()) return tree;
-  const BinaryNode root = build_binary_tree(items, leaf_size);
+  NodeMemory memory;
+  const BinaryNode root = build_binary_tree(items, leaf_size, memory);
   tree.nodes.reserve(1 + count_nodes(root, fan));
   tree.relative_leaf_size.reserve(tree.nodes.capacity());
   LeafSizes sizes;

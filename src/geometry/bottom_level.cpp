@@ -37,6 +37,17 @@ Triangle on_grid(const Triangle& triangle, double grid) {
   return {triangle.a + shift - shift, triangle.b + shift - shift, triangle.c + shift - shift};
 }
 
+/// What goes into a leaf, in a sixth of the memory that its items take.
+struct LeafContents {
+  explicit LeafContents(bvh::LeafItems items) : type(items[0].type()), count(int(items.size())) {
+    for (int place = 0; place < fan; ++place)
+      indices[place] = std::int32_t(items[place < count ? place : 0].index());
+  }
+
+  int type, count;
+  std::array<std::int32_t, fan> indices;  ///< An unused place repeats the first.
+};
+
 }  // namespace
 
 /// Float32 primitives with boxes, still in their own order. An item's index is its place in that.
@@ -126,14 +137,14 @@ struct BottomLevelBvh::Staging {
   }
 
   /// Appends a leaf to those of its type.
-  Ref pack(bvh::LeafItems items, BottomLevelBvh& geometry) const {
+  Ref pack(const LeafContents& contents, BottomLevelBvh& geometry) const {
     Ref ref{};
-    Types::with(items[0].type(), [&]<class S> {
+    Types::with(contents.type, [&]<class S> {
       auto& leaves = std::get<Types::index<S>>(geometry.leaves);
-      ref = Ref(Types::index<S>, leaves.size(), int(items.size()) - 1);
+      ref = Ref(Types::index<S>, leaves.size(), contents.count - 1);
       Leaf<S> leaf;
       for (int place = fan - 1; place >= 0; --place) {
-        const std::size_t index = items[place < ref.count() ? place : 0].index();
+        const std::size_t index = contents.indices[place];
         for (int f = 0; f < field_count<S>; ++f) leaf.fields[f][place] = fields[index][f];
         const std::int32_t primitive = leaf.primitive[place] = primitive_at(index);
         geometry.places[primitive] = Ref(ref.type(), ref.index(), place);
@@ -244,24 +255,29 @@ void BottomLevelBvh::build(std::span<const Placement> placements, Staging& stagi
   tree = bvh::build_tree(staging.bounded, leaf_items, thresholds.leaf_size);
   opacities = opacities_of(placements, members, leaf_items,
                            [&](std::size_t index) { return staging.primitive_at(index); });
+  // Freeing the boxes before the leaves are made lowers the peak of memory.
+  const LargeArray<LeafContents> contents(leaf_items.begin(), leaf_items.end());
+  leaf_items = std::vector<bvh::LeafItems>();
+  staging.bounded = LargeArray<bvh::Item>();
+
   // Room for exactly these leaves, as they are most of the memory.
   std::array<std::size_t, Types::size> counts{};
-  for (const bvh::LeafItems& items : leaf_items) ++counts[items[0].type()];
+  for (const LeafContents& each : contents) ++counts[each.type];
   Types::for_each(
       [&]<class S> { std::get<Types::index<S>>(leaves).reserve(counts[Types::index<S>]); });
-  for (std::size_t leaf = 0; leaf < leaf_items.size(); ++leaf) {
+  for (std::size_t leaf = 0; leaf < contents.size(); ++leaf) {
     // The leaves refer to the staged primitives in no useful order, so those of a later leaf are
     // prefetched.
-    for (const bvh::Item& item : leaf_items[std::min(leaf + 2, leaf_items.size() - 1)])
-      __builtin_prefetch(&staging.fields[item.index()]);
-    staging.pack(leaf_items[leaf], *this);
+    for (const std::int32_t index : contents[std::min(leaf + 2, contents.size() - 1)].indices)
+      __builtin_prefetch(&staging.fields[index]);
+    staging.pack(contents[leaf], *this);
   }
 
   std::ranges::stable_sort(staging.unbounded, {}, &bvh::Item::type);
   for (bvh::LeafItems rest = staging.unbounded; !rest.empty();) {
     std::size_t count = 1;
     while (count < fan && count < rest.size() && rest[count].type() == rest[0].type()) ++count;
-    unbounded.push_back(staging.pack(rest.first(count), *this));
+    unbounded.push_back(staging.pack(LeafContents(rest.first(count)), *this));
     rest = rest.subspan(count);
   }
   finish();

@@ -17,7 +17,7 @@ namespace {
 
 /// A little under the least that a build was seen to take at its peak, so that nothing which fits
 /// is refused. tests/system/limits_test.py holds the builder to them from both sides.
-constexpr double bytes_a_face = 125, bytes_a_shape = 90;
+constexpr double bytes_a_face = 105, bytes_a_shape = 90;
 /// What stays of a face once its tree is built.
 constexpr double bytes_a_built_face = 50;
 
