@@ -69,16 +69,18 @@ inline Slope slope_at(const HeightMap& map, const Chart& chart) {
   return {filtered(2, 1) - filtered(0, 1), filtered(1, 2) - filtered(1, 0)};
 }
 
-/// Gives an object of type S its checker and its bumps.
-template <class S>
-inline void apply_pattern(const MaterialDetails& details, const Vector& point,
+/// Gives an object its checker and its bumps. `type` is the index of its shape among the Types.
+inline void apply_pattern(int type, const MaterialDetails& details, const Vector& point,
                           const Vector& outwards, const Float& side, bool linear, Look& look) {
   const Vector x = splat(details.x), y = splat(details.y);
   const Vector z = splat(details.z);
   const auto in_frame = [&](const Vector& a) { return Vector{dot(a, x), dot(a, y), dot(a, z)}; };
   const Vector offset = (point - splat(details.origin)) * Float(details.cells_per_unit);
-  const Chart chart =
-      Kernel<S>::chart(in_frame(offset), in_frame(outwards), Float(details.diameter));
+  const Vector own_point = in_frame(offset), own_normal = in_frame(outwards);
+  Chart chart{};
+  Types::with(type, [&]<class S> {
+    chart = Kernel<S>::chart(own_point, own_normal, Float(details.diameter));
+  });
 
   if (details.checker != plain) {
     look.colour = select(on_odd_cell(chart), colour_of(Int(details.checker), linear), look.colour);

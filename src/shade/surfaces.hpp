@@ -85,9 +85,8 @@ RAYLANE_HOT [[gnu::noinline]] inline void apply_details(const MaterialHits& hits
     }
     if (patch.material) apply_model(patch, linear, look);
     if (details.cells_per_unit > 0) {
-      Types::with(hits.type[hits.uniform ? 0 : patch.leader], [&]<class S> {
-        apply_pattern<S>(details, point, outwards, at.side, linear, look);
-      });
+      const int type = hits.type[hits.uniform ? 0 : patch.leader];
+      apply_pattern(type, details, point, outwards, at.side, linear, look);
     }
     if (line.rough > 0) look.rough = Float(float(line.rough));
     if (line.glass > 0) look.glass = Float(1), look.ior = Float(float(line.glass));

@@ -39,7 +39,7 @@ foreach set : instruction_sets
       all_shapes,
       cpp_args: ['-DRAYLANE_ISA=plain_' + set[0], '-DRAYLANE_LANES=@0@'.format(set[1]), kernel_flags, set[2]],
       dependencies: [geometry, xsimd],
-      override_options: kernel_options,
+      override_options: kernel_level,
     )
   endif
 endforeach
@@ -51,7 +51,7 @@ packet_trace = static_library(
   'packet_sentences.cpp',
   'packet_trace.cpp',
   dependencies: [render, fmt, json],
-  override_options: ['optimization=1', 'unity=off'],
+  override_options: ['optimization=1'],
 )
 
 study_lib = static_library(

@@ -56,9 +56,7 @@ class PacketHits {
                                 bool with_weights) const {
     if (one_instance_ && instance[0] == 0 && top_level_.first_is_in_place)
       return local_contact(origin + step, with_weights);
-    const Pose<Float> pose = poses();
-    const Vector point = pose.rows * ((origin - pose.pivot) + step + (rest - pose.pivot_rest));
-    return in_top_level(pose, point, with_weights);
+    return contact_in_instances(origin, rest, step, with_weights);
   }
 
   /// The same for rays in their instances' coordinates, whose hits are at about `rough_t`. It finds
@@ -80,6 +78,16 @@ class PacketHits {
   }
 
  private:
+  /// Out of line, or each caller of `contact` would hold every shape's `surface` twice. The vectors
+  /// are copies, so that the caller's own can stay in registers.
+  [[nodiscard, gnu::noinline]] RAYLANE_HOT Contact contact_in_instances(Vector origin, Vector rest,
+                                                                        Vector step,
+                                                                        bool with_weights) const {
+    const Pose<Float> pose = poses();
+    const Vector point = pose.rows * ((origin - pose.pivot) + step + (rest - pose.pivot_rest));
+    return in_top_level(pose, point, with_weights);
+  }
+
   [[nodiscard]] Pose<Float> poses() const {
     Pose<float> each[lanes];
     for (int lane = 0; lane < (one_instance_ ? 1 : lanes); ++lane)

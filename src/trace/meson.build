@@ -1,6 +1,6 @@
 xsimd = dependency('xsimd', include_type: 'system')
 
-#Includes every file of shapes /.Each build lists them anew, but rewrites only a list that differs.
+# Includes every file of shapes/. Each build lists them anew, but rewrites only a list that differs.
 all_shapes = custom_target(
   build_always_stale: true,
   build_by_default: false,
@@ -13,12 +13,12 @@ all_shapes = custom_target(
   capture: true,
 )
 
-#Name, lanes and flags, narrowest first.The compiler may not vectorise the scalar back end, which
-#is there to show what lanes are worth.
+# Name, lanes and flags, narrowest first. The compiler may not vectorise the scalar back end, which
+# is there to show what lanes are worth.
 instruction_sets = [['scalar', 1, ['-fno-tree-vectorize', '-fno-tree-slp-vectorize']]]
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mbmi', '-mbmi2']
-#g++ would copy structs of vectors in halves, and a load that spans two fresh stores stalls.
+  # g++ would copy structs of vectors in halves, and a load that spans two fresh stores stalls.
   avx2_flags += cpp.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
   instruction_sets += [
     ['sse42', 4, ['-msse4.2', '-mpopcnt']],
@@ -30,10 +30,9 @@ elif host_machine.cpu_family() == 'aarch64'
 endif
 
 kernel_flags = ['-ffp-contract=fast', '-fno-math-errno', '-fno-trapping-math', '-Wno-missing-braces']
-#Always optimised : unoptimised, each copy would emit the standard library's inline functions, and
-#the linker could keep a wide one for everybody.
+# Always optimised: unoptimised, each copy would emit the standard library's inline functions, and
+# the linker could keep a wide one for everybody.
 kernel_level = get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
-kernel_options = kernel_level + file_by_file
 
 kernel_sets = []
 flags_of_set = {}
@@ -45,18 +44,18 @@ foreach set : instruction_sets
   built_sets += '-DRAYLANE_HAS_' + set[0].to_upper()
   flags = ['-DRAYLANE_ISA=' + set[0], '-DRAYLANE_LANES=@0@'.format(set[1]), kernel_flags, set[2]]
   flags_of_set += {set[0]: flags}
+  kernel = {'cpp_args': flags, 'dependencies': [geometry, xsimd], 'override_options': kernel_level}
+  # The traversals take as long to compile as all the rest, so they are a unit of their own.
+  kernel_sets += static_library('traversals-' + set[0], 'bottom_level.cpp', all_shapes, kwargs: kernel)
   kernel_sets += static_library(
     'trace-' + set[0],
     'answer.cpp',
-    'bottom_level.cpp',
     'lone_ray.cpp',
     'points/closest.cpp',
     'points/winding.cpp',
     'top_level.cpp',
     all_shapes,
-    cpp_args: flags,
-    dependencies: [geometry, xsimd],
-    override_options: kernel_options,
+    kwargs: kernel,
   )
 endforeach
 assert(built_sets.length() > 0, 'This processor family has no back end ' + get_option('kernels'))
@@ -70,7 +69,6 @@ trace_lib = static_library(
   'portable.cpp',
   'watertight.cpp',
   cpp_args: '-ffp-contract=off',
-  override_options: file_by_file,
   link_whole: kernel_sets,
   dependencies: geometry,
 )

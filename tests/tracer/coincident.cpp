@@ -270,16 +270,7 @@ TEST_CASE("Culling agrees with the reference where only some rays meet backs") {
     mesh.position = random.point(4), mesh.turn = random.point(180);
     scene.objects.push_back(face);
   }
-  const Renderer renderer(scene);
-  const Picture expected = picture_of(renderer, options_for("reference", {120, 75}));
-  for (const std::string& backend : simd_backends()) {
-    for (const Traversal traversal : traversals) {
-      CAPTURE(backend, traversal);
-      RenderOptions options = options_for(backend, {120, 75});
-      options.traversal = traversal;
-      CHECK(disagreement(picture_of(renderer, options), expected) <= allowed_disagreement);
-    }
-  }
+  check_every_traversal_agrees(scene);
 }
 
 }  // namespace raylane::test

@@ -6,6 +6,7 @@
 
 #include "core/shapes.hpp"
 #include "io/rt/elements.hpp"
+#include "support/catch.hpp"
 
 namespace raylane::test {
 
@@ -36,6 +37,19 @@ double disagreement(const Picture& a, const Picture& b) {
     count += std::max({std::abs(p.r - q.r), std::abs(p.g - q.g), std::abs(p.b - q.b)}) > 2;
   }
   return count / double(a.size());
+}
+
+void check_every_traversal_agrees(const Scene& scene) {
+  const Renderer renderer(scene);
+  const Picture expected = picture_of(renderer, options_for("reference", {120, 75}));
+  for (const std::string& backend : simd_backends()) {
+    for (const Traversal traversal : traversals) {
+      CAPTURE(backend, traversal);
+      RenderOptions options = options_for(backend, {120, 75});
+      options.traversal = traversal;
+      CHECK(disagreement(picture_of(renderer, options), expected) <= allowed_disagreement);
+    }
+  }
 }
 
 double lit_share(const Picture& picture) {

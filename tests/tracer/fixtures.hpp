@@ -27,6 +27,9 @@ Picture picture_of(const Renderer& renderer, const RenderOptions& options);
 double disagreement(const Picture& a, const Picture& b);
 inline constexpr double allowed_disagreement = 0.001;
 
+/// Checks a small picture from every back end and traversal against the reference's.
+void check_every_traversal_agrees(const Scene& scene);
+
 /// The share of pixels that are not black.
 double lit_share(const Picture& picture);
 

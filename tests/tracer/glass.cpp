@@ -131,16 +131,7 @@ TEST_CASE("Under Phong shading, direct light passes solid glass, and takes its c
 TEST_CASE("Glass of every shape and its shadows agree with the reference") {
   Scene scene = random_scene(3, 24, 2);
   for (std::size_t i = 1; i < scene.objects.size(); i += 2) scene.objects[i].material.glass = 1.5;
-  const Renderer renderer(scene);
-  const Picture expected = picture_of(renderer, options_for("reference", {120, 75}));
-  for (const std::string& backend : simd_backends()) {
-    for (const Traversal traversal : traversals) {
-      CAPTURE(backend, traversal);
-      RenderOptions options = options_for(backend, {120, 75});
-      options.traversal = traversal;
-      CHECK(disagreement(picture_of(renderer, options), expected) <= allowed_disagreement);
-    }
-  }
+  check_every_traversal_agrees(scene);
 }
 
 }  // namespace raylane::test

@@ -13,6 +13,7 @@ tracer_tests = executable(
   'frames.cpp',
   'glass.cpp',
   'instances.cpp',
+  'joined_meshes.cpp',
   'kernels.cpp',
   'paths.cpp',
   'reference.cpp',

@@ -112,10 +112,22 @@ inline void with_leaf(const BottomLevelBvh& geometry, Ref ref, const Action& act
   });
 }
 
+/// Joins the `marks` of those axes along which a direction is negative. `F` is a float or a vector
+/// of them, and `I` the integer of the same width.
+template <class I, class F>
+inline I marks_of_negative_axes(const Vector3<F>& direction, const Vector3<std::int32_t>& marks) {
+  const auto if_negative = [](const F& x, std::int32_t mark) {
+    const I all_bits_if_negative = std::bit_cast<I>(x) >> 31;
+    return all_bits_if_negative & I(mark);
+  };
+  return if_negative(direction.x, marks.x) | if_negative(direction.y, marks.y) |
+         if_negative(direction.z, marks.z);
+}
+
 /// Bit k is set if the direction is negative along axis k.
-inline int octant_of(const Vec3f& direction) {
-  const auto sign = [](float x) { return int(std::bit_cast<std::uint32_t>(x) >> 31); };
-  return sign(direction.x) | sign(direction.y) << 1 | sign(direction.z) << 2;
+template <class I = int, class F>
+inline I octant_of(const Vector3<F>& direction) {
+  return marks_of_negative_axes<I>(direction, {1, 2, 4});
 }
 
 }  // namespace raylane::kernel::RAYLANE_ISA

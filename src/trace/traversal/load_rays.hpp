@@ -10,12 +10,11 @@ namespace raylane::kernel::RAYLANE_ISA {
 /// a float or a vector of them.
 template <class I, class F>
 inline I sides_and_octant(const Vector3<F>& direction) {
-  const auto if_negative = [&](int axis) {
-    const I all_bits_if_negative = std::bit_cast<I>(component(direction, axis)) >> 31;
+  const auto mark = [](int axis) {
     const std::int32_t near_side = fan << 8 * axis, octant = 1 << axis << 24;
-    return all_bits_if_negative & I(near_side | octant);
+    return near_side | octant;
   };
-  return if_negative(0) | if_negative(1) | if_negative(2);
+  return marks_of_negative_axes<I>(direction, {mark(0), mark(1), mark(2)});
 }
 
 /// A SingleRay's fields in their order, for one ray or with a ray in each lane.

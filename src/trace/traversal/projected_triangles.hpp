@@ -109,15 +109,15 @@ class ProjectedTriangles {
   }
 
   /// The same the other way round: those of a vector of packets that may hit one triangle.
-  [[nodiscard]] Mask may_be_hit(int place, const ProjectedBounds<Float>& packets) const {
+  [[nodiscard]] Mask packets_that_may_hit(int place, const ProjectedBounds<Float>& packets) const {
     return may_meet(packets, bounds_.one<Float>(place),
                     [&](const float* values) { return Float(values[place]); });
   }
 
   /// The same with a ray in each lane, for about half the work of `test`. `depth` is the ray's
   /// `depth_max` in perspective, and its `depth_min` in a parallel view.
-  [[nodiscard]] Mask may_be_hit(int place, const Float& u, const Float& v,
-                                const Float& depth) const {
+  [[nodiscard]] Mask rays_that_may_hit(int place, const Float& u, const Float& v,
+                                       const Float& depth) const {
     const Vector plane = splat(element(plane_, place));
     const Mask inside = inset_at(place, u, v) + error_[place] >= Float(0);
     if constexpr (Parallel)

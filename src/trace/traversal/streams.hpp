@@ -145,11 +145,7 @@ class WindowStream {
       job_.report_taken(Traversal::streams, reason, first, first + lanes);
       job_.report_arrival(Walk::join_stream, job_.geometry.tree.root, first, first + lanes);
     }
-    const Vector direction = load(job_.rays.direction, first);
-    const auto sign = [](const Float& x, int bit) {
-      return (std::bit_cast<Int>(x) >> 31) & Int(bit);
-    };
-    const Int octant = sign(direction.x, 1) | sign(direction.y, 2) | sign(direction.z, 4);
+    const Int octant = octant_of<Int>(load(job_.rays.direction, first));
     count_ += compress(job_.scratch.queued + count_, (lane_numbers() + first) << 3 | octant,
                        job_.live(first));
   }

@@ -97,7 +97,7 @@ inline int list_pairs(Probe* probe, const TileBounds<Q, Parallel>& bounds, Packe
         packets, [&](const ProjectedBounds<Float>& rays, int first, unsigned chosen) {
           for (const int place : SetBits{seen}) {
             count += compress(pairs + count, (lane_numbers() << 3) + (first * fan + place),
-                              bits(triangles.may_be_hit(place, rays)) & chosen);
+                              bits(triangles.packets_that_may_hit(place, rays)) & chosen);
           }
         });
     return count;
@@ -126,8 +126,9 @@ inline int sift_pairs(const TileBounds<Q, Parallel>& bounds,
   for (int i = 0; i < count; ++i) {
     const unsigned pair = pairs[i], ray = pair / fan * lanes;
     pairs[kept] = std::int32_t(pair);
-    kept += any(triangles.may_be_hit(pair % fan, load<Float>(bounds.u + ray),
-                                     load<Float>(bounds.v + ray), load<Float>(bounds.depth + ray)));
+    kept += any(triangles.rays_that_may_hit(pair % fan, load<Float>(bounds.u + ray),
+                                            load<Float>(bounds.v + ray),
+                                            load<Float>(bounds.depth + ray)));
   }
   return kept;
 }
