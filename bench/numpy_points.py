@@ -1,4 +1,4 @@
-"""Point queries from numpy, on one thread: raylane against Open3D, and against libigl."""
+"""Points from numpy: raylane against Open3D and libigl on one thread, and against itself on two."""
 
 import argparse
 import os
@@ -17,7 +17,8 @@ import igl  # type: ignore[import]  # noqa: E402
 import open3d  # type: ignore[import]  # noqa: E402
 
 Array = NDArray[Any]
-KINDS = ["closest, grid", "closest, random", "closest, near", "signed distance, grid"]
+KINDS = ["closest, grid", "closest, random", "closest, near", "signed distance, grid",
+         "closest, 2 threads over 1", "signed distance, 2 threads over 1"]
 
 
 def triangles_of(file: Path) -> tuple[Array, Array]:
@@ -49,16 +50,17 @@ def point_sets(vertices: Array, faces: Array, side: int) -> list[Array]:
         on_surface + random.normal(0, 0.01 * size.max(), (count, 3)))]
 
 
-def seconds_of(action: Callable[[], object]) -> float:
-    start = time.process_time()
+def seconds_of(action: Callable[[], object], clock: Callable[[], float]) -> float:
+    start = clock()
     action()
-    return time.process_time() - start
+    return clock() - start
 
 
 def race(ours: Callable[[], object], theirs: Callable[[], object], count: int,
-         repetitions: int) -> tuple[float, str]:
+         repetitions: int, clock: Callable[[], float] = time.process_time) -> tuple[float, str]:
     """The median ratio of the speeds, and a cell that also has its range and our rate."""
-    turns = np.array([(seconds_of(ours), seconds_of(theirs)) for _ in range(repetitions)])
+    turns = np.array([(seconds_of(ours, clock), seconds_of(theirs, clock))
+                      for _ in range(repetitions)])
     low, middle, high = np.quantile(turns[:, 1] / turns[:, 0], (0, 0.5, 1))
     rate = count / np.median(turns[:, 0]) / 1e6
     return middle, f"{middle:.1f} ({low:.1f}–{high:.1f}), {rate:.2f} M/s"
@@ -96,6 +98,9 @@ def race_open3d(file: Path, side: int, repetitions: int) -> list[float]:
     results.append(race(lambda: world.signed_distance(grid, threads=1),
                         lambda: peer.compute_signed_distance(tensor, nthreads=1), len(grid),
                         repetitions))
+    for query in world.closest, world.signed_distance:
+        results.append(race(lambda: query(grid, threads=2), lambda: query(grid, threads=1),
+                            len(grid), repetitions, time.perf_counter))
     print(f"| {file.stem} | {' | '.join(cell for _, cell in results)} |", flush=True)
     return [ratio for ratio, _ in results]
 
@@ -126,8 +131,8 @@ def main() -> None:
     parser.add_argument("--repetitions", type=int, default=5)
     options = parser.parse_args()
     if options.scenes:
-        print(f"| Times Open3D {open3d.__version__}'s speed | {' | '.join(KINDS)} |\n" + "|---" * 5
-              + "|")
+        print(f"| Times Open3D {open3d.__version__}'s speed | {' | '.join(KINDS)} |")
+        print("|---" * (len(KINDS) + 1) + "|")
         ratios = [race_open3d(file, options.size, options.repetitions) for file in options.scenes]
         means = np.exp(np.log(ratios).mean(axis=0))
         print(f"| Geometric mean | {' | '.join(f'{mean:.1f}' for mean in means)} |\n")
