@@ -33,7 +33,9 @@ class Draws {
   Float operator[](Use use) const {
     const unsigned dimension = first_ + use;
     const Bits fraction = mixed(pixel_ + dimension * 0x9e3779b9U) + sample_ * steps_[dimension];
-    return to_float(std::bit_cast<Int>(Bits{fraction >> 8})) * 0x1p-24F;
+    // Odd multiples of 2⁻²⁴ are the centres of 2²³ equal cells. A draw of exactly 0 would choose
+    // an event whose probability is only a rounding error, such as a reflection from an index of 1.
+    return to_float(std::bit_cast<Int>(Bits{fraction >> 8 | 1U})) * 0x1p-24F;
   }
 
  private:

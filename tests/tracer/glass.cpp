@@ -82,6 +82,17 @@ TEST_CASE("Glass takes none of a path's bounces") {
   }
 }
 
+TEST_CASE("Not even the first path of a picture is reflected by glass that hardly reflects") {
+  // This index reflects 2.5 × 10⁻⁹ of the light. The hash of pixel 0 and sample 0 is 0.
+  const Renderer renderer(Scene{.ambient = {0.5},
+                                .camera = {{0, 9, 0}, {0, -1, 0}, 0.1},
+                                .objects = {{Plane{}}, {Sphere{{0, 3, 0}, 2}, {.glass = 1.0001}}}});
+  for (const std::string& backend : simd_backends()) {
+    CAPTURE(backend);
+    CHECK(mean(light_of(renderer, paths(backend, {4, 4}, 1, 0))) == 0);
+  }
+}
+
 TEST_CASE("Five glass balls in a row vanish in a uniform sky, with the default bounces") {
   Scene scene{.ambient = {0.6}, .camera = {{0, 0, -9}, {0, 0, 1}, 1}};
   for (int ball = 0; ball < 5; ++ball)
