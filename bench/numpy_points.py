@@ -74,7 +74,8 @@ def require(share: float, least: float, what: str) -> None:
 def race_open3d(file: Path, side: int, repetitions: int) -> list[float]:
     vertices, faces = triangles_of(file)
     world = raylane.World([raylane.Mesh(vertices, faces, threads=1)])
-    peer = open3d.t.geometry.RaycastingScene(nthreads=1)
+    # With `nthreads=1` here, Embree would hold the whole process's oneTBB to one thread.
+    peer = open3d.t.geometry.RaycastingScene()
     peer.add_triangles(vertices, faces)
     tolerance = 1e-5 * np.abs(vertices).max()
     sets, results = point_sets(vertices, faces, side), []
