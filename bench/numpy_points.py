@@ -99,7 +99,8 @@ def race_open3d(file: Path, side: int, repetitions: int) -> list[float]:
     results.append(race(lambda: world.signed_distance(grid, threads=1),
                         lambda: peer.compute_signed_distance(tensor, nthreads=1), len(grid),
                         repetitions))
-    for query in world.closest, world.signed_distance:
+    queries: list[Callable[..., object]] = [world.closest, world.signed_distance]
+    for query in queries:
         results.append(race(lambda: query(grid, threads=2), lambda: query(grid, threads=1),
                             len(grid), repetitions, time.perf_counter))
     print(f"| {file.stem} | {' | '.join(cell for _, cell in results)} |", flush=True)
